@@ -1,0 +1,141 @@
+"""Screenshots and colours."""
+
+import base64
+import os
+from typing import Annotated, Literal, NotRequired, TypedDict
+
+from deskbrid.actions.common import MonitorName, Overwrite, WindowId, X, Y
+from deskbrid.backends.desktop import Desktop
+from deskbrid.backends.ports import Capture, Monitors, Windows
+from deskbrid.control.matching import find_monitor, find_window, label
+from deskbrid.host.files import write_atomically
+from deskbrid.protocol.action import action
+from deskbrid.protocol.errors import InvalidParams
+from deskbrid.protocol.geometry import bounds, describe, overlap, rect
+from deskbrid.protocol.parameters import SIZE_RANGE, Param
+from deskbrid.protocol.records import Rect, Window
+from deskbrid.vision.screenshots import Screenshots, View
+
+Format = Literal["png", "jpeg"]
+_FORMAT_OF_SUFFIX: dict[str, Format] = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg"}
+_OTHER_IMAGE_SUFFIXES = (".gif", ".bmp", ".webp", ".tif", ".tiff", ".avif", ".ppm", ".pdf", ".svg")
+
+
+class Screenshot(TypedDict):
+    screenshot_id: str
+    path: str
+    width: int
+    height: int
+    format: Format
+    region: Rect
+    scale: float
+    clipped: bool
+    covered: NotRequired[bool]
+    data: NotRequired[str]
+
+
+class Color(TypedDict):
+    red: int
+    green: int
+    blue: int
+    hex: str
+
+
+def _on_screen(monitors: Monitors, wanted: Rect | None) -> Rect:
+    shown = [monitor for monitor in monitors.monitors() if monitor["enabled"]]
+    screen = bounds(shown)
+    if wanted is None:
+        return screen
+    if not any(overlap(wanted, monitor) for monitor in shown):
+        raise InvalidParams(
+            f"{describe(wanted)} is on no monitor. The desktop is {describe(screen)}."
+        )
+    return overlap(wanted, screen) or screen
+
+
+def _showing_window(desktop: Desktop, window_id: str) -> Window:
+    window = find_window(desktop.part(Windows), window_id)
+    if not desktop.part(Capture).is_showing(window):
+        raise InvalidParams(
+            f"{label(window)} is hidden or on another workspace. Use windows.focus first."
+        )
+    return window
+
+
+def _format_for(output: str | None, chosen: Format | None) -> Format:
+    suffix = os.path.splitext(output or "")[1].lower()
+    implied = _FORMAT_OF_SUFFIX.get(suffix)
+    if suffix in _OTHER_IMAGE_SUFFIXES or (chosen and implied and chosen != implied):
+        raise InvalidParams(f"output ends in {suffix}, but the image is {chosen or 'png or jpeg'}.")
+    return chosen or implied or "png"
+
+
+@action("screenshot", effect="read", example={"max_size": 1280}, modules=("PIL",))
+def screenshot(
+    desktop: Desktop,
+    capture: Capture,
+    monitors: Monitors,
+    shots: Screenshots,
+    /,
+    *,
+    monitor: MonitorName | None = None,
+    region: Annotated[Rect | None, Param("An area of the desktop")] = None,
+    window_id: WindowId | None = None,
+    output: Annotated[str | None, Param("The file to write", "path")] = None,
+    overwrite: Overwrite = False,
+    format: Annotated[Format | None, Param("By default as output ends, or png")] = None,
+    max_size: Annotated[
+        int | None, Param("Shrink the longer side to this many pixels", range=SIZE_RANGE)
+    ] = None,
+    inline: Annotated[bool, Param("Also return the image, as data in base64")] = False,
+) -> Screenshot:
+    """Capture the desktop, a monitor, a region or a window.
+
+    region in the reply is what the image shows, and clipped says that part of the target was off
+    the screen. A desktop point is at image pixel (point - region's corner) x scale. For a window,
+    covered says that something lay over it. Without output, the file goes to a private folder
+    that keeps the newest 256 MiB until logout.
+    """
+    from deskbrid.vision import images
+
+    if sum(target is not None for target in (monitor, region, window_id)) > 1:
+        raise InvalidParams("Give only one of monitor, region and window_id.")
+    image_format = _format_for(output, format)
+    window = _showing_window(desktop, window_id) if window_id else None
+    wanted = (
+        window["geometry"] if window else find_monitor(monitors, monitor) if monitor else region
+    )
+    shown = _on_screen(monitors, wanted)
+    with capture.capture(shown) as frame:
+        image = images.encode(frame, image_format, max_size)
+    screenshot_id = shots.remember(View(shown, image.width, image.height))
+    try:
+        if output:
+            write_atomically(output, image.data, overwrite=overwrite, durable=False)
+    except FileExistsError:
+        raise InvalidParams(f"{output} exists. Pass overwrite to replace it.") from None
+    result: Screenshot = {
+        "screenshot_id": screenshot_id,
+        "path": output or shots.keep(screenshot_id, image_format, image.data),
+        "width": image.width,
+        "height": image.height,
+        "format": image_format,
+        "region": shown,
+        "scale": max(image.width, image.height) / max(shown["width"], shown["height"]),
+        "clipped": wanted is not None and bounds([wanted]) != shown,
+    }
+    if window:
+        result["covered"] = capture.is_covered(window)
+    if inline:
+        result["data"] = base64.b64encode(image.data).decode()
+    return result
+
+
+@action("color.pick", effect="read", example={"x": 10, "y": 10}, modules=("PIL",))
+def pick_color(capture: Capture, monitors: Monitors, /, *, x: X, y: Y) -> Color:
+    """Get the colour of one pixel."""
+    from deskbrid.vision import images
+
+    with capture.capture(_on_screen(monitors, rect(x, y, 1, 1))) as frame:
+        rgb = images.to_image(frame).tobytes()[:3]
+    return {"red": rgb[0], "green": rgb[1], "blue": rgb[2], "hex": f"#{rgb.hex()}"}

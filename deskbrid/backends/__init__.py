@@ -1,0 +1,1 @@
+"""What each desktop can do, behind the interfaces of `ports`."""

@@ -1,0 +1,217 @@
+"""The small interfaces that a desktop is made of.
+
+A method that changes something asks for the change and returns. Checking that it happened is
+done once, in `control`. Every method gives up at `waiting.deadline()`.
+"""
+
+import itertools
+import os
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from deskbrid.protocol.records import (
+    Button,
+    KeyboardLayout,
+    Mode,
+    Monitor,
+    Point,
+    Rect,
+    Rotation,
+    Selection,
+    Window,
+    Workspace,
+)
+
+TEXT = "text/plain;charset=utf-8"
+#: Password managers offer this type beside a secret, and clipboard histories honour it.
+SECRET_HINT = "x-kde-passwordManagerHint"
+
+WINDOW_ID = re.compile(r"w[0-9a-f]{8}", re.IGNORECASE)
+# The random start keeps an id from an earlier daemon from naming another window.
+_window_numbers = itertools.count(int.from_bytes(os.urandom(4)) >> 1)
+
+
+def new_window_id() -> str:
+    return f"w{next(_window_numbers):08x}"
+
+
+class Port(ABC):
+    #: How the part does its work, for system.capabilities.
+    mechanism: str
+    #: What the part does worse than the contract asks, if anything.
+    degraded: str | None = None
+
+
+class Windows(Port):
+    @abstractmethod
+    def windows(self) -> Sequence[Window]:
+        """Every window as it is now, most recently used first. Callers must not alter them."""
+
+    @abstractmethod
+    def focus(self, window: Window) -> None:
+        """Show the window, wherever it is hidden, and give it the keyboard."""
+
+    @abstractmethod
+    def close(self, window: Window) -> None: ...
+
+
+class WindowStates(Port):
+    @abstractmethod
+    def minimize(self, window: Window) -> None: ...
+
+    @abstractmethod
+    def maximize(self, window: Window) -> None: ...
+
+    @abstractmethod
+    def fullscreen(self, window: Window) -> None: ...
+
+    @abstractmethod
+    def restore(self, window: Window) -> None:
+        """Leave the minimised, maximised and full-screen states."""
+
+
+class WindowPlacement(Port):
+    @abstractmethod
+    def move_resize(self, window: Window, frame: Rect) -> None:
+        """Place the visible frame of a restored window, floating it if it is tiled."""
+
+    @abstractmethod
+    def work_area(self, monitor: Monitor) -> Rect:
+        """The part of the monitor that panels leave free."""
+
+
+class Workspaces(Port):
+    @abstractmethod
+    def workspaces(self) -> Sequence[Workspace]: ...
+
+    def can_create(self, workspace_id: int) -> bool:
+        """Whether using this id makes a workspace that is not listed."""
+        return False
+
+    @abstractmethod
+    def switch(self, workspace_id: int) -> None: ...
+
+    @abstractmethod
+    def move_window(self, window: Window, workspace_id: int) -> None: ...
+
+
+class Monitors(Port):
+    @abstractmethod
+    def monitors(self) -> Sequence[Monitor]: ...
+
+
+@dataclass(frozen=True)
+class MonitorChange:
+    """What to alter; None keeps the present value."""
+
+    enabled: bool | None = None
+    primary: bool | None = None
+    mode: Mode | None = None
+    scale: float | None = None
+    rotation: Rotation | None = None
+    position: Point | None = None
+
+
+class MonitorSettings(Port):
+    @abstractmethod
+    def configure(self, monitor: Monitor, change: MonitorChange) -> None:
+        """Returns once `monitors` shows the change. A failure leaves everything as it was."""
+
+
+class Keyboard(Port):
+    """Keys are XKB keysyms. The caller holds the gesture lock."""
+
+    @abstractmethod
+    def type(self, text: str) -> None:
+        """Send a short run of text exactly, whatever the layout, locks and held keys."""
+
+    @abstractmethod
+    def tap(self, keys: Sequence[int]) -> None:
+        """Press the keys in order and release them in reverse."""
+
+    @abstractmethod
+    def set_key(self, keysym: int, pressed: bool) -> None: ...
+
+    @abstractmethod
+    def wait_until_read(self, deadline: float) -> bool:
+        """False only if the focused app is known to be behind with its keys at the deadline."""
+
+
+class KeyboardLayouts(Port):
+    @abstractmethod
+    def layouts(self) -> Sequence[KeyboardLayout]: ...
+
+    @abstractmethod
+    def set_layout(self, index: int) -> None: ...
+
+
+class Pointer(Port):
+    """The caller holds the gesture lock."""
+
+    @abstractmethod
+    def position(self) -> Point: ...
+
+    @abstractmethod
+    def move(self, x: int, y: int) -> Point:
+        """Returns where the pointer really is."""
+
+    @abstractmethod
+    def set_button(self, button: Button, pressed: bool) -> None: ...
+
+    @abstractmethod
+    def scroll(self, dx: int, dy: int) -> None:
+        """In notches of the wheel; positive is right and down."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Captured pixels. `layout` is the name of a Pillow raw mode, such as BGRX."""
+
+    width: int
+    height: int
+    stride: int
+    layout: str
+    pixels: memoryview
+
+
+class Capture(Port):
+    @abstractmethod
+    def capture(self, region: Rect) -> AbstractContextManager[Frame]:
+        """The region lies within the monitors' bounds. The pixels last until the block ends."""
+
+    @abstractmethod
+    def is_showing(self, window: Window) -> bool:
+        """False for a window that is minimised, behind a tab or on a hidden workspace."""
+
+    @abstractmethod
+    def is_covered(self, window: Window) -> bool:
+        """Whether a capture of the window's frame would show anything that lies above it."""
+
+
+#: Told the pid of each app that has read offered content, where the desktop reveals it.
+OnRead = Callable[[int | None], None]
+
+
+class Clipboard(Port):
+    """Plain text always goes by the type TEXT, whatever the desktop calls it."""
+
+    @abstractmethod
+    def mime_types(self, selection: Selection) -> list[str]: ...
+
+    @abstractmethod
+    def read(self, selection: Selection, mime_type: str) -> bytes | None:
+        """None if the owner refuses that type."""
+
+    @abstractmethod
+    def write(
+        self, selection: Selection, content: Mapping[str, bytes], on_read: OnRead | None = None
+    ) -> None:
+        """Own the selection and offer these types. No content empties it."""
+
+
+class Idle(Port):
+    @abstractmethod
+    def idle_seconds(self) -> float: ...

@@ -1,0 +1,159 @@
+"""Reading a selection that another program owns."""
+
+import array
+from collections import deque
+from typing import Any
+
+from Xlib import X, Xatom
+from Xlib.ext import xfixes
+from Xlib.protocol import event
+from Xlib.protocol import request as core
+
+from deskbrid import waiting
+from deskbrid.backends.ports import TEXT
+from deskbrid.backends.x11.connection import Connection
+from deskbrid.backends.x11.properties import bytes_in, post_get
+from deskbrid.backends.x11.selection_owner import TEXT_TARGETS
+from deskbrid.protocol import limits
+from deskbrid.protocol.errors import BackendError, InvalidParams, timed_out
+
+# Requests to the owner, and other spellings of the text, which are not content of their own.
+_NOT_CONTENT = {
+    *("", "TARGETS", "MULTIPLE", "TIMESTAMP", "SAVE_TARGETS", "DELETE", "INSERT_SELECTION"),
+    *("INSERT_PROPERTY", "LENGTH", "LIST_LENGTH", "COMPOUND_TEXT", *TEXT_TARGETS),
+}
+_KEPT_WINDOWS = 16
+
+
+def watch_owner(x: Connection, window: int, selection: int, watch: bool = True) -> None:
+    """Have changes of owner reported to the window, or no longer."""
+    opcode, mask = x.extension("XFIXES").opcode, 0b111 if watch else 0
+    x.send(
+        xfixes.SelectSelectionInput, opcode=opcode, window=window, selection=selection, mask=mask
+    )
+
+
+def start_xfixes(x: Connection) -> int:
+    """Returns the code of the event for a change of owner."""
+    opcode, event_code = x.extension("XFIXES")
+    x.ask(xfixes.QueryVersion, opcode=opcode, major_version=4, minor_version=0)
+    return event_code
+
+
+class SelectionReader:
+    """Reads one at a time: simple owners such as xclip drop a request that comes mid-transfer."""
+
+    def __init__(self, x: Connection) -> None:
+        self._x = x
+        self._windows: deque[int] = deque()
+        self._answer: int | None = None
+        self._piece_is_ready = self._owner_changed = False
+        x.on(X.SelectionNotify, event.SelectionNotify, self._on_answer)
+        x.on(X.PropertyNotify, event.PropertyNotify, self._on_property)
+        x.on(start_xfixes(x), xfixes.SelectionNotify, self._on_new_owner)
+
+    def mime_types(self, selection: int) -> list[str]:
+        until = waiting.deadline()
+        with self._x:
+            targets = self._targets(selection, until)
+        text = [TEXT] if any(target in TEXT_TARGETS for target in targets) else []
+        return text + [target for target in dict.fromkeys(targets) if target not in _NOT_CONTENT]
+
+    def read(self, selection: int, mime_type: str) -> bytes | None:
+        until = waiting.deadline()
+        with self._x:
+            if mime_type == TEXT:
+                offered = self._targets(selection, until)
+                mime_type = next((name for name in TEXT_TARGETS if name in offered), TEXT)
+            kind, data = self._convert(selection, mime_type, until)
+        if kind == Xatom.STRING and mime_type in TEXT_TARGETS:
+            return data.decode("latin-1").encode()
+        return data if kind else None
+
+    def _targets(self, selection: int, until: float) -> list[str]:
+        _, data = self._convert(selection, "TARGETS", until)
+        return [self._x.atom_name(atom) for atom in array.array("I", data[: len(data) & ~3])]
+
+    def _convert(self, selection: int, target: str, until: float) -> tuple[int, bytes]:
+        """The type, which is 0 for a refusal, and the data."""
+        x = self._x
+        while True:
+            window = self._new_window()
+            watch_owner(x, window, selection)
+            x.send(
+                core.ConvertSelection,
+                requestor=window,
+                selection=selection,
+                target=x.atom(target),
+                property=x.atom("DESKBRID_SELECTION"),
+                time=X.CurrentTime,
+            )
+            try:
+                if not x.handle_events_until(
+                    lambda: self._answer is not None or self._owner_changed, until
+                ):
+                    raise _stalled()
+            finally:
+                watch_owner(x, window, selection, False)
+                x.flush()
+            if self._answer is not None:
+                return self._collect(self._answer) if self._answer else (X.NONE, b"")
+
+    def _collect(self, place: int) -> tuple[int, bytes]:
+        reply = self._take(place)
+        if reply.property_type != self._x.atom("INCR"):
+            return reply.property_type, bytes_in(reply)
+        pieces: list[bytes] = []
+        size = 0
+        while True:
+            if not self._x.handle_events_until(lambda: self._piece_is_ready, waiting.deadline()):
+                raise _stalled()
+            reply = self._take(place)
+            if reply.property_type and not bytes_in(reply):
+                return reply.property_type, b"".join(pieces)
+            pieces.append(bytes_in(reply))
+            if (size := size + len(pieces[-1])) > limits.CLIPBOARD_BYTES:
+                raise _too_large()
+
+    def _take(self, place: int) -> Any:
+        self._piece_is_ready = False
+        words = limits.CLIPBOARD_BYTES // 4
+        reply = self._x.wait(post_get(self._x, self._windows[-1], place, words=words, delete=True))
+        if reply.bytes_after:
+            raise _too_large()
+        return reply
+
+    def _new_window(self) -> int:
+        """A window for each request keeps a late answer from passing for the next one's.
+
+        It outlasts the request, because writing to a window that has gone kills some owners.
+        """
+        self._answer, self._owner_changed = None, False
+        self._windows.append(self._x.create_window(X.PropertyChangeMask))
+        if len(self._windows) > _KEPT_WINDOWS:
+            self._x.send(core.DestroyWindow, window=self._windows.popleft())
+        return self._windows[-1]
+
+    def _on_answer(self, answer: Any) -> None:
+        if answer.requestor == self._windows[-1]:
+            self._answer = answer.property
+
+    def _on_property(self, change: Any) -> None:
+        self._piece_is_ready |= (
+            change.window == self._windows[-1] and change.state == X.PropertyNewValue
+        )
+
+    def _on_new_owner(self, change: Any) -> None:
+        self._owner_changed |= change.window == self._windows[-1]
+
+
+def _stalled() -> BackendError:
+    return timed_out("The app that owns the clipboard did not answer in time. It may be stopped.")
+
+
+def _too_large() -> InvalidParams:
+    return InvalidParams(
+        f"The clipboard holds more than the limit of {limits.CLIPBOARD_BYTES >> 20} MiB.",
+        limit="clipboard_bytes",
+        value=limits.CLIPBOARD_BYTES,
+    )

@@ -1,0 +1,215 @@
+"""Carries python-xlib's requests, replies and events over a socket.
+
+It stands in for `Xlib.display.Display`, which waits without a deadline, fails on descriptors
+above 1023, and keeps its tables for the whole process and not for one server.
+"""
+
+import itertools
+import select
+import socket
+import struct
+import sys
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+from Xlib import error as xerror
+from Xlib.protocol.display import ConnectionSetupRequest as Setup
+
+from deskbrid import waiting
+from deskbrid.backends.x11.address import COOKIE, AccessDenied, Address
+from deskbrid.protocol.errors import BackendError, NotSupported, timed_out
+
+_ERROR, _REPLY, _GENERIC_EVENT = 0, 1, 35
+_PACKET = struct.Struct("=BBHI")
+_SETUP_HEADER_BYTES = 8
+_PACKET_BYTES = 32
+# However short a request's timeout_ms, a healthy server gets the time to answer.
+_SHORTEST_WAIT = 0.2
+
+
+class Disconnected(BackendError):
+    pass
+
+
+class Refused(BackendError):
+    """An X protocol error. Most mean that a window went away meanwhile."""
+
+
+@dataclass(frozen=True)
+class Screen:
+    root: int
+    depth: int
+    bits_per_pixel: int
+    red_mask: int
+    little_endian: bool
+    vendor: str
+    release: int
+    #: The most data that fits in one request.
+    request_bytes: int
+
+
+class Transport:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self.socket = address.connect()
+        self.socket.setblocking(False)
+        self.events: deque[bytes] = deque()
+        #: Errors in answer to requests that have no reply.
+        self.refusals: deque[Refused] = deque(maxlen=1)
+        self._poll = select.poll()
+        self._outgoing, self._incoming = bytearray(), bytearray()
+        self._awaited: dict[int, Any] = {}
+        self._serial = 0
+        try:
+            setup = self._shake_hands()
+        except BaseException:
+            self.socket.close()
+            raise
+        self.screen = _describe_screen(setup, address.screen)
+        self._id_base, self._id_mask = setup.resource_id_base, setup.resource_id_mask
+        self._ids = itertools.count()
+
+    def _shake_hands(self) -> Any:
+        cookie = self.address.cookie(self.socket)
+        self._outgoing += Setup._request.to_binary(
+            byte_order=ord("l" if sys.byteorder == "little" else "B"),
+            protocol_major=11,
+            protocol_minor=0,
+            auth_prot_name=cookie and COOKIE,
+            auth_prot_data=cookie,
+        )
+        until = self.deadline()
+        header, _ = Setup._reply.parse_binary(self._take(_SETUP_HEADER_BYTES, until), self)
+        body = self._take(header.additional_length * 4, until)
+        if header.status != 1:
+            reason = body[: header.reason_length].decode("latin-1").strip()
+            raise AccessDenied(
+                f"The X server on {self.address.name} refused the connection ({reason}). "
+                "Set XAUTHORITY to the file that holds its cookie."
+            )
+        return Setup._success_reply.parse_binary(body, self)[0]
+
+    def _take(self, count: int, until: float) -> bytes:
+        while len(self._incoming) < count:
+            self._transfer(self._time_left(until))
+        taken = bytes(self._incoming[:count])
+        del self._incoming[:count]
+        return taken
+
+    def new_id(self) -> int:
+        return int(self._id_base | next(self._ids) & self._id_mask)
+
+    def send_request(self, request: Any, wants_reply: bool) -> None:
+        """python-xlib's request classes call this as they are made."""
+        self.send_encoded(request._binary)
+        if wants_reply:
+            self._awaited[self._serial] = request
+
+    def get_resource_class(self, name: str, default: None = None) -> None:
+        """python-xlib calls this as it parses. With no class, ids stay plain numbers."""
+
+    def send_encoded(self, request: bytes) -> None:
+        self._outgoing += request
+        self._serial = (self._serial + 1) & 0xFFFF
+
+    def pass_descriptor(self, descriptor: int) -> None:
+        """Send what is queued with a descriptor attached. The last request must take one."""
+        try:
+            del self._outgoing[: socket.send_fds(self.socket, [self._outgoing], [descriptor])]
+        except OSError as error:
+            raise self._disconnected() from error
+
+    def wait(self, request: Any) -> Any:
+        """The request, with the fields of its reply."""
+        until = self.deadline()
+        while request._data is None and request._error is None:
+            self.exchange(self._time_left(until))
+        if request._error is not None:
+            raise request._error
+        return request
+
+    def flush(self) -> None:
+        until = self.deadline()
+        while self._outgoing:
+            self.exchange(0)
+            if self._outgoing:
+                self.exchange(self._time_left(until))
+
+    def exchange(self, seconds: float) -> None:
+        """Send what the socket takes, and sort what arrives within that time."""
+        self._transfer(seconds)
+        incoming, start = self._incoming, 0
+        while len(incoming) - start >= _PACKET_BYTES:
+            kind, code, serial, words = _PACKET.unpack_from(incoming, start)
+            is_long = kind == _REPLY or kind & 0x7F == _GENERIC_EVENT
+            end = start + _PACKET_BYTES + (words * 4 if is_long else 0)
+            if end > len(incoming):
+                break
+            packet, start = bytes(memoryview(incoming)[start:end]), end
+            if kind == _ERROR:
+                self._refuse(serial, code, packet)
+            elif kind != _REPLY:
+                self.events.append(packet)
+            else:
+                self._awaited.pop(serial)._parse_response(packet)
+        del incoming[:start]
+
+    def _refuse(self, serial: int, code: int, packet: bytes) -> None:
+        name = xerror.xerror_class[code].__name__ if code in xerror.xerror_class else code
+        refusal = Refused(f"The X server refused request {packet[10]}.{packet[8]}: error {name}.")
+        if request := self._awaited.pop(serial, None):
+            request._set_error(refusal)
+        else:
+            self.refusals.append(refusal)
+
+    def _transfer(self, seconds: float) -> None:
+        try:
+            if self._outgoing:
+                try:  # noqa: SIM105 - suppress() costs a microsecond on the hottest path
+                    del self._outgoing[: self.socket.send(self._outgoing)]
+                except BlockingIOError:
+                    pass
+            self._poll.register(self.socket, select.POLLIN | bool(self._outgoing) * select.POLLOUT)
+            ready = self._poll.poll(seconds * 1000)
+            if ready and ready[0][1] != select.POLLOUT:
+                if not (received := self.socket.recv(1 << 16)):
+                    raise self._disconnected()
+                self._incoming += received
+        except (OSError, ValueError) as error:
+            raise self._disconnected() from error
+
+    def deadline(self) -> float:
+        return waiting.deadline(at_least=_SHORTEST_WAIT)
+
+    def _time_left(self, until: float) -> float:
+        if not (left := waiting.remaining(until)):
+            raise self.stalled()
+        return left
+
+    def stalled(self) -> BackendError:
+        return timed_out(
+            f"The X server on {self.address.name} did not answer in time. "
+            "It is stopped or overloaded, or a program has grabbed it."
+        )
+
+    def _disconnected(self) -> Disconnected:
+        return Disconnected(f"The X server on {self.address.name} has gone away.")
+
+
+def _describe_screen(setup: Any, number: int) -> Screen:
+    if number >= len(setup.roots):
+        raise NotSupported(f"The X server has no screen {number}. Check DISPLAY.")
+    screen = setup.roots[number]
+    visuals = (visual for depth in screen.allowed_depths for visual in depth.visuals)
+    formats = {entry.depth: entry.bits_per_pixel for entry in setup.pixmap_formats}
+    return Screen(
+        root=screen.root,
+        depth=screen.root_depth,
+        bits_per_pixel=formats[screen.root_depth],
+        red_mask=next(v.red_mask for v in visuals if v.visual_id == screen.root_visual),
+        little_endian=setup.image_byte_order == 0,
+        vendor=setup.vendor,
+        release=setup.release_number,
+        request_bytes=setup.max_request_length * 4 - _PACKET_BYTES,
+    )

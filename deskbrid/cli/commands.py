@@ -1,0 +1,105 @@
+"""Carrying out a command as a client of the daemon."""
+
+import json
+import sys
+
+from deskbrid import __version__
+from deskbrid.cli.arguments import Call
+from deskbrid.cli.table import COMMANDS
+from deskbrid.link import Link, data_of
+from deskbrid.protocol.errors import InvalidParams
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def run(call: Call) -> int:
+    """Returns the exit status."""
+    if call.wants_version:
+        _print(f"deskbrid {__version__}")
+    elif call.wants_help or call.name not in COMMANDS:
+        from deskbrid.cli.help import help_for
+
+        _print(help_for(call.name))
+        return 0 if call.wants_help else InvalidParams.exit_status
+    elif call.name == "doctor":
+        from deskbrid.cli.doctor import examine, report
+
+        health = examine(call.socket)
+        _print(_as_json(health) if call.wants_json else report(health))
+        return 0 if health["ok"] else 1
+    elif call.name == "events":
+        _follow_events(call)
+    else:
+        _request(call)
+    return 0
+
+
+def _request(call: Call) -> None:
+    values = call.values
+    image_to_stdout = values.get("output") == "-" and call.name == "screenshot"
+    if image_to_stdout:
+        values.update(output=None, inline=True)
+    elif "output" in values and any(option[0] == "overwrite" for option in COMMANDS[call.name][1]):
+        values.setdefault("overwrite", True)
+    link = Link(call.socket)
+    if call.name == "call":
+        # Between tokens a newline is only white space, and within a string it is not JSON.
+        link.send_line((values["request"].strip().replace("\n", "\t") or "null").encode() + b"\n")
+    else:
+        link.send({"type": call.name, **values})
+    data = data_of(link.receive())
+    is_content = call.name == "clipboard.read" and not call.wants_json
+    if (image_to_stdout or is_content) and "dry_run" not in data:
+        _write_content(data)
+    else:
+        _show(call, data)
+
+
+def _write_content(data: "dict[str, str]") -> None:
+    if "text" in data:
+        # Exact in a pipe. On a terminal the prompt belongs on a line of its own.
+        ending = "\n" if sys.stdout.isatty() and not data["text"].endswith("\n") else ""
+        sys.stdout.buffer.write((data["text"] + ending).encode())
+    else:
+        import base64
+
+        sys.stdout.buffer.write(base64.b64decode(data["data"]))
+
+
+def _follow_events(call: Call) -> None:
+    import itertools
+
+    count = call.values.pop("count", None)
+    if count is not None and count < 1:
+        raise InvalidParams("--count must be at least 1.")
+    link = Link(call.socket)
+    link.send({"type": "events.subscribe", **call.values})
+    data_of(link.receive())
+    for _ in range(count) if count else itertools.count():
+        event = link.receive()
+        if call.wants_json or not sys.stdout.isatty():
+            _print(_as_json(event))
+        else:
+            from deskbrid.cli.display import event_line
+
+            _print(event_line(event))
+        sys.stdout.flush()
+
+
+def _show(call: Call, data: "Any") -> None:
+    if call.wants_json or not sys.stdout.isatty():
+        _print(_as_json(data))
+    else:
+        from deskbrid.cli.display import for_terminal
+
+        _print(for_terminal(data))
+
+
+def _as_json(data: object) -> str:
+    return json.dumps(data, ensure_ascii=False)
+
+
+def _print(text: str) -> None:
+    sys.stdout.buffer.write(f"{text}\n".encode(errors="backslashreplace"))

@@ -1,0 +1,65 @@
+"""Every command: the generated ones, and those that are not one action."""
+
+from deskbrid.generated.commands import ACTION_COMMANDS, ENVELOPE
+
+#: name, kind, place, help, choices, and the verbs for which it is positional (none: all).
+#: The place is "required", "positional" or "flag".
+Option = tuple[str, str, str, str, tuple[str, ...], tuple[str, ...]]
+#: description, options, example
+Command = tuple[str, tuple[Option, ...], str]
+
+GLOBAL_OPTIONS: tuple[Option, ...] = (
+    ("socket", "path", "flag", "The daemon's socket", (), ()),
+    ("json", "boolean", "flag", "Print JSON even on a terminal", (), ()),
+    ("help", "boolean", "flag", "Show help", (), ()),
+    ("version", "boolean", "flag", "Show the version", (), ()),
+)
+OWN_COMMANDS: dict[str, Command] = {
+    "daemon": (
+        "Run the daemon in the foreground.",
+        (
+            ("headless", "size", "flag", "Run a private desktop; by default 1920x1080", (), ()),
+            ("auto_headless", "boolean", "flag", "The same, if there is no desktop", (), ()),
+            ("log_level", "name", "flag", "debug, info, warning or error", (), ()),
+        ),
+        "deskbrid daemon --headless 1280x720",
+    ),
+    "events": (
+        "Print events as they happen.",
+        (
+            ("events", "names", "positional", "Names or globs; by default all", (), ()),
+            ("initial", "boolean", "flag", "First replay the present state", (), ()),
+            ("count", "integer", "flag", "Exit after this many", (), ()),
+        ),
+        "deskbrid events 'window.*'",
+    ),
+    "call": (
+        "Send one request as it is, and print its data.",
+        (("request", "text", "required", "A JSON object", (), ()),),
+        """deskbrid call '{"type": "ping"}'""",
+    ),
+    "doctor": (
+        "Check the daemon and the desktop, and say how to mend them.",
+        (),
+        "deskbrid doctor",
+    ),
+}
+COMMANDS: dict[str, Command] = {**OWN_COMMANDS, **ACTION_COMMANDS}
+
+
+def options_of(name: str) -> tuple[Option, ...]:
+    own = COMMANDS[name][1] if name in COMMANDS else ()
+    return (*own, *(ENVELOPE if name in ACTION_COMMANDS else ()), *GLOBAL_OPTIONS)
+
+
+def below(name: str) -> list[str]:
+    """The commands that begin with these words."""
+    return [other for other in COMMANDS if other.startswith(f"{name}.") or not name]
+
+
+def next_words(name: str) -> dict[str, list[str]]:
+    """Each word that can follow these, and the commands that it leads to."""
+    words: dict[str, list[str]] = {}
+    for other in sorted(below(name)):
+        words.setdefault(other[len(name) :].lstrip(".").partition(".")[0], []).append(other)
+    return words

@@ -1,0 +1,107 @@
+"""The Python client: `from deskbrid import Client`."""
+
+import base64
+import contextlib
+import os
+import threading
+from collections import deque
+from collections.abc import Iterator
+from typing import Any, Self, cast
+
+from deskbrid.generated.methods import ActionMethods
+from deskbrid.link import Link, data_of
+from deskbrid.protocol.errors import DaemonUnreachable
+from deskbrid.protocol.records import Event
+
+
+class Client(ActionMethods):
+    """One connection to the daemon, with a method for each action: `windows.list` is
+    `windows_list()`. An error is raised as the subclass of `DeskbridError` for its code.
+
+    Threads may share a client; their requests take turns.
+    """
+
+    def __init__(self, socket_path: str | os.PathLike[str] | None = None) -> None:
+        self._link: Link | None = Link(os.fspath(socket_path or ""))
+        self.socket_path = self._link.path
+        self._lock = threading.Lock()
+        self._events: deque[Event] = deque()
+
+    def call(self, action: str, /, **params: object) -> Any:
+        """Run any action by name, and return its data. Blocks until the daemon replies."""
+        request = {name: _on_wire(value) for name, value in params.items() if value is not None}
+        with self._lock:
+            link = self._link = self._link or Link(self.socket_path)
+            try:
+                link.send({**request, "type": action})
+                while (message := link.receive())["type"] == "event":
+                    self._events.append(cast(Event, message))
+            except BaseException:
+                # A reply that is still to come must not pass for the next request's.
+                self.close()
+                raise
+        return data_of(message)
+
+    def next_event(self, timeout: float | None = None) -> Event:
+        """The next event after `events_subscribe`. Raises TimeoutError after `timeout` seconds."""
+        with self._lock:
+            if self._events:
+                return self._events.popleft()
+            if not (link := self._link):
+                raise DaemonUnreachable("The connection is closed, and its subscriptions with it.")
+            link.socket.settimeout(timeout)
+            try:
+                return cast(Event, link.receive())
+            finally:
+                with contextlib.suppress(OSError):
+                    link.socket.settimeout(None)
+
+    def events(
+        self, *patterns: str, initial: bool = False, timeout: float | None = None
+    ) -> "EventStream":
+        """Subscribe now, on a connection of its own, and iterate over the events.
+
+        With `timeout`, a wait of that many seconds for one event raises TimeoutError.
+        """
+        client = Client(self.socket_path)
+        try:
+            client.events_subscribe(events=list(patterns) or None, initial=initial)
+        except BaseException:
+            client.close()
+            raise
+        return EventStream(client, timeout)
+
+    def close(self) -> None:
+        """Another call connects anew."""
+        if link := self._link:
+            self._link = None
+            link.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class EventStream(Iterator[Event]):
+    def __init__(self, client: Client, timeout: float | None) -> None:
+        self._client, self._timeout = client, timeout
+
+    def __next__(self) -> Event:
+        return self._client.next_event(self._timeout)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _on_wire(value: object) -> object:
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    return os.path.abspath(os.path.expanduser(value)) if isinstance(value, os.PathLike) else value

@@ -1,0 +1,1 @@
+"""Behaviour that is the same on every desktop, written once above the ports."""

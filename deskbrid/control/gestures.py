@@ -1,0 +1,86 @@
+"""One gesture at a time, and no key or button left down."""
+
+import contextlib
+import logging
+import threading
+from collections.abc import Callable, Hashable, Iterator
+
+from deskbrid import waiting
+from deskbrid.protocol import limits
+from deskbrid.protocol.errors import BackendError, DeskbridError, timed_out
+from deskbrid.services import Service
+
+log = logging.getLogger(__name__)
+
+# Long enough for another client to type some pages.
+_QUEUE_PATIENCE = 120
+_SHUTDOWN_PATIENCE = 12
+
+
+class Gestures(Service):
+    def __init__(self, hold_seconds: float = limits.HOLD_SECONDS) -> None:
+        self._hold_seconds = hold_seconds
+        self._lock = threading.Lock()
+        self._holds: dict[Hashable, tuple[threading.Timer, Callable[[], None]]] = {}
+        self._stopped = False
+
+    def __enter__(self) -> None:
+        if not self._lock.acquire(timeout=waiting.remaining(waiting.deadline(_QUEUE_PATIENCE))):
+            raise timed_out("Another client's input did not finish in time. Nothing was sent.")
+        if self._stopped:
+            self._lock.release()
+            raise BackendError("The daemon is stopping. Nothing was sent.")
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def hold(self, what: Hashable, set_pressed: Callable[[bool], None]) -> None:
+        """Press something until `let_go`, the time limit or shutdown. Call inside a gesture."""
+
+        def expire() -> None:
+            with self._lock:
+                if what in self._holds and self._holds[what][0] is timer:
+                    self._release_quietly(what)
+
+        self._forget(what)
+        timer = threading.Timer(self._hold_seconds, expire)
+        timer.daemon = True
+        self._holds[what] = timer, lambda: set_pressed(False)
+        timer.start()
+        set_pressed(True)
+
+    def let_go(self, what: Hashable, set_pressed: Callable[[bool], None]) -> None:
+        self._forget(what)
+        set_pressed(False)
+
+    @contextlib.contextmanager
+    def pressing(self, what: Hashable, set_pressed: Callable[[bool], None]) -> Iterator[None]:
+        """Keep something pressed for the block, and release it however the block ends."""
+        try:
+            set_pressed(True)
+            yield
+        finally:
+            self.let_go(what, set_pressed)
+
+    def is_held(self, what: Hashable) -> bool:
+        return what in self._holds
+
+    def stop(self) -> None:
+        """Wait for the gesture in flight, release everything and refuse any more."""
+        self._stopped = True
+        if self._lock.acquire(timeout=_SHUTDOWN_PATIENCE):
+            for what in list(self._holds):
+                self._release_quietly(what)
+            self._lock.release()
+
+    def _forget(self, what: Hashable) -> None:
+        if what in self._holds:
+            self._holds.pop(what)[0].cancel()
+
+    def _release_quietly(self, what: Hashable) -> None:
+        release = self._holds[what][1]
+        self._forget(what)
+        try:
+            release()
+        except DeskbridError as error:
+            log.warning("A held key or button was not released: %s", error.message)

@@ -1,0 +1,67 @@
+"""Starting an app and recognising its window."""
+
+import contextlib
+import os
+from collections.abc import Mapping, Sequence
+
+from deskbrid import waiting
+from deskbrid.backends.ports import Windows
+from deskbrid.control import windows as control
+from deskbrid.host import programs
+from deskbrid.protocol.errors import BackendError, NotFound, timed_out
+from deskbrid.protocol.phrases import quote
+from deskbrid.protocol.records import Window
+
+_LAUNCH_PATIENCE = 20
+
+
+def windows_of(windows: Sequence[Window], app_id: str) -> list[Window]:
+    """mousepad finds org.xfce.mousepad and firefox finds firefox-esr; code does not find xcode."""
+    wanted = app_id.casefold()
+    exact = [window for window in windows if window["app_id"].casefold() == wanted]
+    return exact or [
+        window
+        for window in windows
+        if (name := window["app_id"].casefold()).endswith(f".{wanted}")
+        or name.startswith(f"{wanted}-")
+    ]
+
+
+def launch(
+    windows: Windows,
+    app_id: str,
+    command: Sequence[str],
+    environment: Mapping[str, str],
+    workdir: str | None,
+) -> Window:
+    """The app's new window, once it has the focus."""
+    known = {window["id"] for window in windows.windows()}
+    process = programs.launch(command, environment, workdir)
+    until = waiting.deadline(_LAUNCH_PATIENCE)
+
+    def is_offspring(window: Window) -> bool:
+        with contextlib.suppress(OSError):
+            return window["pid"] is not None and os.getsid(window["pid"]) == process.pid
+        return False
+
+    def focused_window() -> Window | None:
+        new = [window for window in windows.windows() if window["id"] not in known]
+        if its := windows_of(new, app_id) or list(filter(is_offspring, new)):
+            with contextlib.suppress(NotFound):  # A splash screen has come and gone.
+                return control.focus(windows, its[0])
+        # Status 0 may be a launcher that handed over to a running instance.
+        elif process.returncode:
+            raise BackendError(
+                f"{quote(command[0])} ended with status {process.returncode} and opened no window.",
+                exit_code=process.returncode,
+            )
+        elif waiting.remaining(until):
+            waiting.checkpoint()
+        return None
+
+    if window := waiting.wait_until(focused_window, until):
+        return window
+    raise timed_out(
+        f"{quote(command[0])} started, but no window of {quote(app_id)} appeared in time.",
+        pid=process.pid,
+    )

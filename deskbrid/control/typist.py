@@ -1,0 +1,41 @@
+"""Typing text: in runs, at the app's pace, and only while it is wanted."""
+
+import re
+from collections.abc import Callable
+
+from deskbrid import waiting
+from deskbrid.backends.ports import Keyboard
+from deskbrid.protocol.errors import DeskbridError, timed_out
+
+# A run ends after Return or Tab, since either may move the focus.
+_RUN = re.compile(r"[^\n\t]{0,255}[\n\t]|[^\n\t]{1,256}")
+_APP_PATIENCE = 20
+_LAST_KEYS_PATIENCE = 1
+
+
+def type_text(
+    keyboard: Keyboard, text: str, delay_ms: int, check_focus: Callable[[], None]
+) -> None:
+    """A failure says in `details.typed` how many characters were surely sent."""
+    typed = 0
+    try:
+        for run in text if delay_ms else (found[0] for found in _RUN.finditer(text)):
+            if typed:
+                waiting.pause(delay_ms / 1000)
+                if not keyboard.wait_until_read(waiting.deadline(_APP_PATIENCE)):
+                    waiting.checkpoint()
+                    raise timed_out("The focused app stopped reading its keys.")
+                waiting.checkpoint()
+                check_focus()
+            keyboard.type(run)
+            typed += len(run)
+    except DeskbridError as error:
+        error.details["typed"] = typed
+        error.message += f" Stopped after {typed} of {len(text)} characters."
+        raise
+    let_app_read(keyboard)
+
+
+def let_app_read(keyboard: Keyboard) -> None:
+    """The keys are in the app's queue, so its being busy with them is no failure."""
+    keyboard.wait_until_read(waiting.briefly(_LAST_KEYS_PATIENCE))

@@ -1,0 +1,73 @@
+"""Staying attached to a desktop that may start later, restart or end."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from deskbrid import waiting
+from deskbrid.backends.desktop import Desktop, DesktopSource, Observer
+from deskbrid.control.events import EventHub
+from deskbrid.control.history import ClipboardHistory
+from deskbrid.control.tracker import Tracker
+from deskbrid.protocol.errors import DeskbridError, timed_out
+
+log = logging.getLogger(__name__)
+
+_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.1, 5.0
+
+
+class Attachment(DesktopSource):
+    def __init__(
+        self, attach: Callable[[Observer], Desktop], hub: EventHub, history: ClipboardHistory
+    ) -> None:
+        self._attach, self._hub, self._history = attach, hub, history
+        self._lock = threading.Lock()
+        self._attached: tuple[Desktop, Tracker] | None = None
+        self._detached = threading.Event()
+        self._detached.set()
+
+    def current(self) -> Desktop:
+        if attached := self._attached:
+            if attached[0].is_alive():
+                return attached[0]
+            self._detach(attached[1])
+        if not self._lock.acquire(timeout=waiting.remaining(waiting.deadline(at_least=1))):
+            raise timed_out("The desktop did not answer in time.")
+        try:
+            if not self._attached:
+                tracker = Tracker(self._hub, self._history, self._detach)
+                desktop = self._attach(tracker)
+                log.info("Attached to the %s desktop %s", desktop.name, desktop.details)
+                tracker.start(desktop)
+                self._attached = desktop, tracker
+                self._detached.clear()
+            return self._attached[0]
+        finally:
+            self._lock.release()
+
+    def _detach(self, tracker: Tracker) -> None:
+        with self._lock:
+            if not self._attached or self._attached[1] is not tracker:
+                return
+            desktop, self._attached = self._attached[0], None
+            log.warning("The %s desktop has gone", desktop.name)
+            tracker.stop()
+            self._detached.set()
+        desktop.close()
+
+    def keep_attached(self) -> None:
+        """Runs for ever. Subscribers get their events even if no request prompts an attempt."""
+        delay, complaint = _FIRST_RETRY_SECONDS, ""
+        while self._detached.wait():
+            try:
+                self.current()
+                delay, complaint = _FIRST_RETRY_SECONDS, ""
+            except DeskbridError as error:
+                if complaint != error.message:
+                    log.warning("%s", complaint := error.message)
+            except Exception:
+                log.exception("Attaching to the desktop failed")
+            if self._detached.is_set():
+                time.sleep(delay)
+                delay = min(delay * 2, _LONGEST_RETRY_SECONDS)

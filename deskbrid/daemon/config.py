@@ -1,0 +1,55 @@
+"""The config file, checked."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, get_type_hints
+
+from deskbrid import locations
+from deskbrid.protocol.codec import STRICT_JSON
+from deskbrid.protocol.errors import InvalidParams
+from deskbrid.protocol.parameters import Param, declare
+from deskbrid.protocol.phrases import did_you_mean, nearest, quote
+
+LogLevel = Literal["debug", "info", "warning", "error"]
+# Accepted while they ask for nothing. Ignoring a profile would leave its user unprotected.
+_RESERVED = ("mcp_port", "profiles")
+
+
+@dataclass(frozen=True)
+class Config:
+    socket_path: Annotated[
+        str | None, Param("Where the daemon listens, and where clients look for it", "path")
+    ] = None
+    log_level: Annotated[LogLevel, Param("How much goes to standard error")] = "info"
+    idle_seconds: Annotated[
+        float, Param("Seconds without input before the input.idle event", range=(0.1, 86400))
+    ] = 60
+    raw_input_events: Annotated[
+        bool,
+        Param("Send input.key and input.button events, which show every subscriber what is typed"),
+    ] = False
+    clipboard_history: Annotated[bool, Param("Remember copied texts, in memory")] = True
+
+
+SETTINGS = {
+    name: declare(name, hint, default=getattr(Config, name))
+    for name, hint in get_type_hints(Config, include_extras=True).items()
+}
+
+
+def load() -> Config:
+    settings, text = locations.read_config(STRICT_JSON)
+    values = {}
+    for name, value in settings.items():
+        try:
+            if name in _RESERVED:
+                if value not in (None, {}):
+                    raise InvalidParams(f"This version of Deskbrid cannot use {name}. Remove it.")
+            elif name not in SETTINGS:
+                hint = did_you_mean(nearest(name, SETTINGS)[:1], f"Use {', '.join(SETTINGS)}.")
+                raise InvalidParams(f"There is no setting {quote(name)}. {hint}")
+            elif value is not None:
+                values[name] = SETTINGS[name].check(value)
+        except InvalidParams as error:
+            line = text.count("\n", 0, max(0, text.find(quote(name)))) + 1
+            raise InvalidParams(f"{locations.config_path()}, line {line}: {error}") from None
+    return Config(**values)

@@ -1,0 +1,104 @@
+"""Starting and stopping the daemon."""
+
+import contextlib
+import logging
+import os
+import shlex
+import signal
+import sys
+import threading
+from collections.abc import Callable
+
+from deskbrid import __version__, locations, waiting
+from deskbrid.backends.desktop import DesktopSource, Options
+from deskbrid.backends.detect import Detector
+from deskbrid.backends.ports import Windows
+from deskbrid.control.events import EventHub
+from deskbrid.control.history import ClipboardHistory
+from deskbrid.daemon import config
+from deskbrid.daemon.attachment import Attachment
+from deskbrid.daemon.dispatch import Dispatcher
+from deskbrid.daemon.server import Server
+from deskbrid.protocol.errors import BackendError
+from deskbrid.services import Services
+
+log = logging.getLogger(__name__)
+
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+_DEFAULT_SIZE = "1920x1080"
+_MANAGER_PATIENCE = 20
+
+
+def run(
+    socket: str | None,
+    *,
+    headless: str | None = None,
+    auto_headless: bool = False,
+    log_level: str | None = None,
+) -> int:
+    settings = config.load()
+    level = config.SETTINGS["log_level"].check(log_level or settings.log_level)
+    logging.basicConfig(level=level.upper(), format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("PIL").setLevel(logging.INFO)
+    next_signal = _catch_signals()
+    options = Options(settings.idle_seconds, settings.raw_input_events)
+    with contextlib.ExitStack() as stack:
+        server = Server(locations.socket_path(socket))
+        stack.callback(server.stop)
+        private = None
+        if headless is not None or (auto_headless and not Detector(options).sees_a_desktop()):
+            from deskbrid.daemon.headless import PrivateDesktop, parse_size
+
+            private = PrivateDesktop(stack, parse_size(headless or _DEFAULT_SIZE), server.path)
+        detector = Detector(options, private.variables if private else None)
+        hub = EventHub(raw_input_events=settings.raw_input_events)
+        history = ClipboardHistory(enabled=settings.clipboard_history)
+        attachment = Attachment(detector.attach, hub, history)
+        if private:
+            _await_window_manager(attachment, private.check)
+        threading.Thread(target=attachment.keep_attached, name="attach", daemon=True).start()
+        services = Services()
+        services.update({EventHub: hub, ClipboardHistory: history, DesktopSource: attachment})
+        server.start(Dispatcher(services))
+        # In reverse: no new work, then release the keys, and only then end a private desktop.
+        stack.callback(logging.disable)
+        stack.callback(services.stop)
+        stack.callback(server.stop)
+        _greet(server.path)
+        while next_signal() not in _STOP_SIGNALS:
+            if private:
+                private.check()
+        log.info("Stopping")
+    return 0
+
+
+def _catch_signals() -> Callable[[], int]:
+    """Returns a function that waits for the next signal, whichever thread received it."""
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    signal.set_wakeup_fd(writing, warn_on_full_buffer=False)
+    for number in (*_STOP_SIGNALS, signal.SIGCHLD):
+        # nohup asks for SIGHUP to stay ignored.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+    return lambda: os.read(reading, 1)[0]
+
+
+def _await_window_manager(attachment: Attachment, check: Callable[[], None]) -> None:
+    def is_ready() -> bool:
+        check()
+        return not attachment.current().gaps.get(Windows)
+
+    if not waiting.wait_until(is_ready, waiting.deadline(_MANAGER_PATIENCE)):
+        raise BackendError("The private desktop's window manager did not start in time.")
+
+
+def _greet(path: str) -> None:
+    program = sys.argv[0] if sys.argv[0].endswith("deskbrid.py") else "deskbrid"
+    option = "" if path == locations.socket_path() else f" --socket {shlex.quote(path)}"
+    print(
+        f"Deskbrid {__version__} is listening on {path}. In another terminal, try:\n"
+        f"  {program}{option} windows list\n"
+        f"""  echo '{{"type":"windows.list"}}' | nc -NU {shlex.quote(path)}""",
+        flush=True,
+    )

@@ -1,0 +1,154 @@
+"""The Unix socket, and a thread for each of its connections."""
+
+import contextlib
+import errno
+import fcntl
+import os
+import select
+import socket
+import socketserver
+import stat
+import threading
+from typing import Any
+
+from deskbrid.control.events import Subscriber
+from deskbrid.daemon.dispatch import Dispatcher
+from deskbrid.daemon.framing import Requests
+from deskbrid.host.files import os_failure
+from deskbrid.link import peer_is_trusted
+from deskbrid.protocol import limits
+from deskbrid.protocol.errors import DeskbridError, InvalidParams, PermissionDenied
+from deskbrid.services import Services
+
+
+class _Connection(socketserver.BaseRequestHandler):
+    server: "Server"
+    request: socket.socket
+
+    def handle(self) -> None:
+        self._writing = threading.Lock()
+        dispatcher = self.server.dispatcher
+        services = Services(dispatcher.services)
+        self._subscriber = subscriber = services[Subscriber]
+        # With no events asked for, poll reports only a full close, not the end of input.
+        self._hangup = select.poll()
+        self._hangup.register(self.request, 0)
+        sender = None
+        try:
+            for line in Requests(self.request):
+                if isinstance(line, InvalidParams):
+                    reply = dispatcher.refusal(line)
+                else:
+                    reply = dispatcher.answer(line, services, self._is_abandoned)
+                with self._writing:
+                    self._send(reply)
+                subscriber.resume()
+                if subscriber.wanted and not sender:
+                    sender = threading.Thread(target=self._send_events, name="events", daemon=True)
+                    sender.start()
+            if subscriber.wanted:
+                self._hangup.poll()
+        except OSError:
+            pass
+        finally:
+            services.stop()
+            if sender:
+                with contextlib.suppress(OSError):
+                    self.request.shutdown(socket.SHUT_RDWR)
+                sender.join()
+
+    def _send(self, lines: bytes) -> None:
+        # A client that has stopped reading still gets the rest of its requests done.
+        with contextlib.suppress(OSError):
+            self.request.sendall(lines)
+
+    def _send_events(self) -> None:
+        while self._subscriber.wait():
+            with self._writing:
+                self._send(self._subscriber.take())
+
+    def _is_abandoned(self) -> bool:
+        return self.server.is_stopping or bool(self._hangup.poll(0))
+
+
+class Server(socketserver.ThreadingUnixStreamServer):
+    daemon_threads = True
+    request_queue_size = limits.CONNECTIONS
+    dispatcher: Dispatcher
+
+    def __init__(self, path: str) -> None:
+        """Claims the socket. Connections wait in its backlog until `start`."""
+        self.path = path
+        self.is_stopping = False
+        self._places = threading.Semaphore(limits.CONNECTIONS)
+        super().__init__(path, _Connection, bind_and_activate=False)
+        try:
+            self._claim()
+        except OSError as error:
+            raise os_failure(f"listen on {path}", error) from None
+
+    def _claim(self) -> None:
+        folder = os.path.dirname(self.path)
+        os.makedirs(folder, 0o700, exist_ok=True)
+        turn = os.open(folder, os.O_RDONLY)
+        try:
+            # Of two daemons that start together, one must see the other listening.
+            fcntl.flock(turn, fcntl.LOCK_EX)
+            self._remove_if_stale()
+            os.fchmod(self.socket.fileno(), 0o600)
+            self.server_bind()
+            self.server_activate()
+            self._inode = os.lstat(self.path).st_ino
+        finally:
+            os.close(turn)
+
+    def _remove_if_stale(self) -> None:
+        if not os.path.lexists(self.path):
+            return
+        if not stat.S_ISSOCK(os.lstat(self.path).st_mode):
+            raise InvalidParams(f"{self.path} exists and is not a socket. Choose another path.")
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.setblocking(False)
+            if (outcome := probe.connect_ex(self.path)) in (0, errno.EAGAIN):
+                raise DeskbridError(
+                    f"A daemon is already running on {self.path}. "
+                    "To run another beside it, give it its own socket with --socket."
+                )
+        if outcome != errno.ECONNREFUSED:
+            raise OSError(outcome, os.strerror(outcome))
+        os.unlink(self.path)
+
+    def start(self, dispatcher: Dispatcher) -> None:
+        self.dispatcher = dispatcher
+        # With no poll interval, a daemon at rest never wakes.
+        threading.Thread(
+            target=self.serve_forever, args=(None,), name="accept", daemon=True
+        ).start()
+
+    def stop(self) -> None:
+        self.is_stopping = True
+        with contextlib.suppress(OSError):
+            if os.lstat(self.path).st_ino == self._inode:
+                os.unlink(self.path)
+
+    def verify_request(self, request: Any, client_address: Any) -> bool:
+        error: DeskbridError
+        if not peer_is_trusted(request):
+            error = PermissionDenied("This daemon serves only the user who started it.")
+        elif self._places.acquire(blocking=False):
+            return True
+        else:
+            error = InvalidParams(
+                f"The daemon has its limit of {limits.CONNECTIONS} connections. Close some.",
+                limit="connections",
+                value=limits.CONNECTIONS,
+            )
+        with contextlib.suppress(OSError):
+            request.send(self.dispatcher.refusal(error))
+        return False
+
+    def finish_request(self, request: Any, client_address: Any) -> None:
+        try:
+            super().finish_request(request, client_address)
+        finally:
+            self._places.release()

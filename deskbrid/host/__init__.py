@@ -1,0 +1,1 @@
+"""The machine below the desktop: files, programs and shared libraries."""

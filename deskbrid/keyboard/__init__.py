@@ -1,0 +1,1 @@
+"""From text and key names to key strokes, once for every backend."""

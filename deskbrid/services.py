@@ -1,0 +1,53 @@
+"""State that actions share. An action names a service's class before its slash to get it."""
+
+import contextlib
+import inspect
+from typing import Any
+
+
+class Service:
+    """Made once, as the daemon starts, so making one must be quick and must not fail.
+
+    The constructor's parameters are injected by type too: other services, or DesktopSource.
+    """
+
+    #: How it does its work, for system.capabilities.
+    mechanism: str | None = None
+
+    def check(self) -> None:
+        """Raise NotSupported, with the remedy, if it cannot work here. For system.capabilities."""
+
+    def stop(self) -> None:
+        """The daemon is ending."""
+
+
+class ConnectionService(Service):
+    """Made for a connection when it is first needed there, and stopped when that ends."""
+
+
+class Services(dict[type, Any]):
+    """By type. One that is missing is made, after those that its constructor names."""
+
+    def __init__(self, parent: "Services | None" = None) -> None:
+        """With a parent, these are one connection's."""
+        super().__init__({**(parent or {}), Services: self})
+        self._made: list[Service] = []
+
+    def __missing__(self, kind: type[Service]) -> Service:
+        needs = [
+            p.annotation
+            for p in inspect.signature(kind).parameters.values()
+            if p.default is p.empty
+        ]
+        self[kind] = service = kind(*(self[need] for need in needs))
+        self._made.append(service)
+        return service
+
+    def stop(self) -> None:
+        with contextlib.ExitStack() as all_of_them:
+            for service in self._made:
+                all_of_them.callback(service.stop)
+
+
+def is_shared(need: type) -> bool:
+    return issubclass(need, Service) and not issubclass(need, ConnectionService)

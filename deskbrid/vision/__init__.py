@@ -1,0 +1,1 @@
+"""Images: encoding and keeping screenshots."""

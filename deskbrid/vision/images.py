@@ -1,0 +1,37 @@
+"""Captured frames as image files. Importing this loads Pillow."""
+
+import io
+from typing import NamedTuple
+
+from PIL import Image
+
+from deskbrid.backends.ports import Frame
+from deskbrid.vision.png import PngEncoder
+
+_JPEG_QUALITY = 85
+_png = PngEncoder()
+
+
+class Encoded(NamedTuple):
+    data: bytes
+    width: int
+    height: int
+
+
+def to_image(frame: Frame) -> Image.Image:
+    size = frame.width, frame.height
+    return Image.frombytes("RGB", size, bytes(frame.pixels), "raw", frame.layout, frame.stride)
+
+
+def encode(frame: Frame, image_format: str, max_size: int | None) -> Encoded:
+    shrink = (max_size or 0) / max(frame.width, frame.height)
+    if 0 < shrink < 1:
+        width, height = (max(1, round(side * shrink)) for side in (frame.width, frame.height))
+        small = to_image(frame).resize((width, height), Image.Resampling.HAMMING)
+        frame = Frame(width, height, width * 3, "RGB", memoryview(small.tobytes()))
+    if image_format == "png":
+        return Encoded(_png.encode(frame), frame.width, frame.height)
+    file = io.BytesIO()
+    # Halving the colour resolution, as JPEG does by default, smears coloured text.
+    to_image(frame).save(file, "JPEG", quality=_JPEG_QUALITY, subsampling=0)
+    return Encoded(file.getvalue(), frame.width, frame.height)
