@@ -1,0 +1,19 @@
+import pytest
+
+pytest.register_assert_rewrite("tests.rigs")
+
+from tests.rigs.daemon import Daemon  # noqa: E402
+from tests.rigs.sandbox import Sandbox  # noqa: E402
+
+
+@pytest.fixture
+def sandbox():
+    with Sandbox() as made:
+        yield made
+
+
+@pytest.fixture(scope="module")
+def bare_daemon():
+    """A daemon with no desktop."""
+    with Sandbox() as made, Daemon(made, env={"DESKBRID_DESKTOP": "none"}) as daemon:
+        yield daemon

@@ -1,0 +1,22 @@
+"""Tests poll to a deadline, and never sleep in the hope that something has happened."""
+
+import time
+
+PATIENCE = 15
+_INTERVAL = 0.01
+
+
+def until(probe, patience=PATIENCE):
+    """The probe's first true result."""
+    deadline = time.monotonic() + patience
+    while not (result := probe()):
+        assert time.monotonic() < deadline, f"Still {result!r} after {patience} s"
+        time.sleep(_INTERVAL)
+    return result
+
+
+def becomes(probe, expected, patience=PATIENCE):
+    deadline = time.monotonic() + patience
+    while (result := probe()) != expected and time.monotonic() < deadline:
+        time.sleep(_INTERVAL)
+    assert result == expected
