@@ -37,7 +37,7 @@ test-all: lint
 
 bench: tools
 	$(call apt,$(call listed,tests/packages/bench/*.txt))
-	$(PYTHON) -m tests.bench
+	$(VENV)/python -m tests.bench $(ONLY)
 
 lint: tools
 	$(VENV)/ruff check
