@@ -16,7 +16,8 @@ def main() -> int:
             return run(call.socket, **call.values)
         status = commands.run(call)
         sys.stdout.flush()
-        return status
+        # Tidying the interpreter would take a tenth of the whole call.
+        os._exit(status)
     except DeskbridError as error:
         print(f"deskbrid: {error.message}", file=sys.stderr)
         return error.exit_status

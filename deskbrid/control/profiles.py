@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 from typing import Any, TypedDict, cast, get_type_hints
-from urllib.parse import unquote
 
 from deskbrid import locations
 from deskbrid.host.files import os_failure, write_atomically
@@ -66,7 +65,8 @@ def names() -> list[str]:
     files = []
     with contextlib.suppress(FileNotFoundError, NotADirectoryError):
         files = os.listdir(_folder())
-    return sorted(unquote(file.removesuffix(_SUFFIX)) for file in files if file.endswith(_SUFFIX))
+    stems = (file.removesuffix(_SUFFIX) for file in files if file.endswith(_SUFFIX))
+    return sorted(stem.replace("%2F", "/").replace("%25", "%") for stem in stems)
 
 
 def _missing(name: str) -> NotFound:

@@ -1,6 +1,5 @@
 """Pieces of error messages."""
 
-import difflib
 import json
 from collections.abc import Iterable
 
@@ -17,6 +16,8 @@ def quote(value: object) -> str:
 
 
 def nearest(name: str, names: Iterable[str]) -> list[str]:
+    import difflib
+
     return difflib.get_close_matches(name[:_LONGEST_QUOTE].lower(), list(names), cutoff=0.5)
 
 

@@ -32,7 +32,7 @@ def open_terminals(desktop, client, count, *terminal):
         client.windows_move_resize(window["id"], x=x, y=y, width=width - 10, height=height - 10)
 
 
-def typing(report, client, app, name, peer_name, peer, text, target, runs=5, **options):
+def typing(report, client, app, name, peer_name, peer, text, target, runs=6, **options):
     def until_the_app_has_it(send):
         def work():
             send()

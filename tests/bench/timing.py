@@ -4,6 +4,8 @@ import statistics
 import subprocess
 import time
 
+_TURNS = 5
+
 
 def tool(sandbox, *command, input=None, capture=True):
     """A callable that runs a program with as little cost on our side as Python allows."""
@@ -16,16 +18,15 @@ def tool(sandbox, *command, input=None, capture=True):
     )
 
 
-def median_seconds(work, runs, before=None):
+def _time(work, runs, before):
     times = []
-    for _ in range(runs + (runs > 1)):
+    for _ in range(runs):
         if before:
             before()
         started = time.perf_counter()
         work()
         times.append(time.perf_counter() - started)
-    # The first run warms the caches.
-    return statistics.median(times[-runs:])
+    return times
 
 
 class Report:
@@ -37,8 +38,14 @@ class Report:
 
     def __call__(self, name, peer_name, *, ours, peer, target, runs, before=None, peer_runs=None):
         """A target below 1 is a slowdown to stay within. `before` is not timed."""
-        our_time = median_seconds(ours, runs, before)
-        peer_time = median_seconds(peer, peer_runs or runs, before)
+        our_times, peer_times, peer_runs = [], [], peer_runs or runs
+        _time(ours, 1, before)  # Loads what is loaded on first use.
+        # In turns, so that a slow spell of the machine falls on both.
+        turns = min(_TURNS, runs, peer_runs)
+        for _ in range(turns):
+            our_times += _time(ours, runs // turns, before)
+            peer_times += _time(peer, peer_runs // turns, before)
+        our_time, peer_time = statistics.median(our_times), statistics.median(peer_times)
         ratio = peer_time / our_time
         shown, wanted = (
             (ratio, f"{target:g}x") if target >= 1 else (1 / ratio, f"within {1 / target:g}x")

@@ -88,7 +88,7 @@ class Wire:
         self.close()
 
 
-def next_event(stream, name, **fields):
+def next_event(stream, name, /, **fields):
     """The data of the next such event whose data has these fields."""
     return next(
         event["data"]

@@ -29,6 +29,17 @@ class Extension(NamedTuple):
     first_event: int
 
 
+class _Barrier:
+    """GetInputFocus, encoded once and with its reply unread: nearly every action sends one."""
+
+    _binary = struct.pack("=BxH", 43, 1)
+    _data: bytes | None = None
+    _error = None
+
+    def _parse_response(self, reply: bytes) -> None:
+        self._data = reply
+
+
 class Connection(Transport):
     """Use it inside `with connection:`, which holds its lock."""
 
@@ -76,7 +87,8 @@ class Connection(Transport):
 
     def sync(self) -> None:
         """Return once the server has done all that was sent, and we have its events."""
-        self.ask(core.GetInputFocus)
+        self.send_request(barrier := _Barrier(), True)
+        self.wait(barrier)
 
     def sync_checked(self) -> None:
         self.sync()

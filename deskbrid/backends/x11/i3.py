@@ -35,7 +35,7 @@ class I3Windows(EwmhWindows):
         """i3 tells the X server of a hidden window's new place only when it shows it."""
         if window.properties.number("WM_STATE") == Xutil.NormalState:
             self._promised.pop(window, None)
-        return self._promised.get(window, window.visible_frame)
+        return self._promised.get(window) or super().frame_of(window)
 
     def workspace_id(self, index: int, name: str) -> int:
         """The workspace's number: its index shifts whenever an empty one disappears."""

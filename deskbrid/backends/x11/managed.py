@@ -102,11 +102,10 @@ class ManagedWindow:
     def pid(self) -> int | None:
         return self._pid or self.properties.number("_NET_WM_PID")
 
-    @property
-    def visible_frame(self) -> Rect:
-        area = self._frame_area
+    def visible_frame(self, *, manager_sets_extents: bool) -> Rect:
+        area, borders = self._frame_area, self._extents("_NET_FRAME_EXTENTS")
         # The frame window can be larger than what shows: some managers hide grab borders in it.
-        if (borders := self._extents("_NET_FRAME_EXTENTS")) and not self.is_in("SHADED"):
+        if borders and manager_sets_extents and not self.is_in("SHADED"):
             area = _grow(self.client_area, borders)
         return _grow(area, [-side for side in self.shadow])
 

@@ -7,6 +7,7 @@ from Xlib import X, Xatom
 from Xlib.ext import res
 from Xlib.protocol import request as core
 
+from deskbrid.backends.x11 import compound_text
 from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.transport import Refused
 
@@ -76,8 +77,10 @@ class Properties:
 
     def text(self, name: str) -> str:
         reply = self._replies[name]
-        is_latin = reply.property_type in (Xatom.STRING, self._x.atom("COMPOUND_TEXT"))
-        return bytes_in(reply).decode("latin-1" if is_latin else "utf-8", "replace").rstrip("\0")
+        data, kind = bytes_in(reply).rstrip(b"\0"), reply.property_type
+        if kind == self._x.atom("COMPOUND_TEXT"):
+            return compound_text.decode(data)
+        return data.decode("latin-1" if kind == Xatom.STRING else "utf-8", "replace")
 
 
 def owner_pid(x: Connection, window: int) -> int | None:

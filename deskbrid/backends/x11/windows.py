@@ -49,7 +49,9 @@ class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces):
         return window.is_in("HIDDEN") and not window.is_in("SHADED")
 
     def frame_of(self, window: ManagedWindow) -> Rect:
-        return window.visible_frame
+        # An earlier manager may have left its own extents behind.
+        sets_extents = self._mirror.root.has("_NET_SUPPORTED", "_NET_FRAME_EXTENTS")
+        return window.visible_frame(manager_sets_extents=sets_extents)
 
     def workspace_id(self, index: int, name: str) -> int:
         return index
@@ -104,7 +106,7 @@ class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces):
             # Snapping to half a screen maximises one way, which `is_maximized` does not show.
             self.restore(window)
         with self._changing(window) as managed:
-            now, inner = managed.visible_frame, managed.client_area
+            now, inner = self.frame_of(managed), managed.client_area
             self._tell(
                 managed.xid,
                 "_NET_MOVERESIZE_WINDOW",

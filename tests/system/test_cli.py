@@ -1,0 +1,144 @@
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+from PIL import Image
+
+from deskbrid.cli.table import COMMANDS
+from tests.rigs.poll import becomes, until
+from tests.rigs.sandbox import DESKBRID, SYSTEM_PYTHON
+
+
+def data(daemon, *words, **options):
+    return json.loads(daemon.cli(*words, **options).stdout)
+
+
+def on_a_terminal(daemon, *words):
+    master, slave = pty.openpty()
+    process = daemon.sandbox.start(*DESKBRID, "--socket", daemon.socket_path, *words, stdout=slave)
+    assert process.wait(10) == 0
+    output = os.read(master, 1 << 16).decode().replace("\r\n", "\n")
+    os.close(master)
+    os.close(slave)
+    return output
+
+
+def test_a_session_at_the_shell(headless):
+    file = headless.sandbox.home / "typed"
+    command = """xterm -T 'Bell \a' -e sh -c 'stty -icanon; cat > "$NAME"'"""
+    data(
+        headless,
+        "windows",
+        "activate-or-launch",
+        "xterm",
+        "--command",
+        command,
+        "--env",
+        "NAME=typed",
+    )
+    until(file.exists)
+    assert data(headless, "windows", "tile", "xterm", "right")["geometry"]["x"] == 512
+    assert (
+        data(headless, "windows", "move_resize", "xterm", "--x", "-5", "--y=9")["geometry"]["x"]
+        == -5
+    )
+    headless.cli("input", "keyboard", "type", "Zoë ", env={"LANG": "C"})
+    headless.cli("input", "keyboard", "type", "-", input="żółw\n".encode())
+    headless.cli("input", "keyboard", "type", "--", "--help")
+    headless.cli("input", "keyboard", "type", "--text=-")
+    headless.cli("input", "keyboard", "combo", "shift", "a")
+    becomes(file.read_text, "Zoë żółw\n--help-A")
+    header, row = on_a_terminal(headless, "windows", "list").splitlines()
+    assert header.split() == [
+        "ID",
+        "APP",
+        "PID",
+        "WORKSPACE",
+        "MONITOR",
+        "GEOMETRY",
+        "STATE",
+        "TITLE",
+    ]
+    assert "XTerm" in row and "focused" in row and "\a" not in row
+    assert json.loads(on_a_terminal(headless, "windows", "list", "--json"))[0]["app_id"] == "XTerm"
+    assert data(headless, "windows", "close", "xterm")["closed"]
+
+
+def test_the_clipboard_is_bare_and_exact(headless):
+    headless.cli("clipboard", "write", "-", input="é\r\n\n".encode())
+    assert headless.cli("clipboard", "read").stdout == "é\r\n\n".encode()
+    assert data(headless, "clipboard", "read", "--json")["text"] == "é\r\n\n"
+    image = bytes(range(256))
+    headless.cli("clipboard", "write", "--data", "-", "--mime-type", "image/png", input=image)
+    assert headless.cli("clipboard", "read", "--mime-type", "image/png").stdout == image
+    headless.cli("clipboard", "write", "\x1b[2Jwiped")
+    assert "\\x1b[2Jwiped" in on_a_terminal(headless, "clipboard", "history")
+
+
+def test_screenshot_paths_are_the_callers_and_output_replaces(headless):
+    folder = headless.sandbox.folder
+    for region in ("0,0,30,20", "5,5 40x10"):
+        shot = data(headless, "screenshot", "--output", "a.png", "--region", region, cwd=folder)
+    assert (shot["path"], Image.open(folder / "a.png").size) == (f"{folder}/a.png", (40, 10))
+    assert headless.cli("screenshot", "--output", "-").stdout.startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "complaint"),
+    [
+        ("window list", 2, "Did you mean windows"),
+        ("windows lsit", 2, "Did you mean list"),
+        ("windows tile xterm", 2, "PRESET is missing"),
+        ("input keyboard type two words", 2, "quotes"),
+        ("input mouse move 1 one", 2, "whole number"),
+        ("screenshot --ouput a.png", 2, "Did you mean --output"),
+        ("screenshot --output", 2, "needs a value"),
+        ("call nonsense", 2, "not JSON"),
+        ("windows focus nothing", 3, "not found"),
+        ("screenshot --output /proc/version/x.png", 2, "Not a directory"),
+        ("monitor set_rotation primary left", 5, "cannot rotate"),
+        ("windows activate_or_launch false", 6, "status 1"),
+        ("--socket /nowhere.sock ping", 8, "deskbrid daemon"),
+    ],
+)
+def test_each_error_has_its_status(headless, words, status, complaint):
+    done = headless.cli(*words.split(), check=False)
+    assert (done.returncode, done.stdout) == (status, b"")
+    assert complaint in done.stderr.decode()
+
+
+def test_help_at_every_level_needs_no_daemon(sandbox):
+    assert sandbox.output(*DESKBRID, "--version").startswith("deskbrid 0.")
+    overview = sandbox.output(*DESKBRID, "--help")
+    assert all(f"\n  {name.partition('.')[0]} " in overview for name in COMMANDS)
+    assert "input mouse drag" in sandbox.output(*DESKBRID, "input", "-h")
+    assert "top_left" in sandbox.output(*DESKBRID, "help", "windows", "tile")
+    assert "--headless [WxH]" in sandbox.output(*DESKBRID, "daemon", "--help")
+    assert sandbox.run(*DESKBRID, "windows", check=False).returncode == 2
+
+
+def test_events_and_call(headless):
+    words = ("--socket", headless.socket_path, "events", "desktop.*", "clipboard.*", "--initial")
+    listener = headless.sandbox.start(*DESKBRID, *words, "--count", "2", stdout=subprocess.PIPE)
+    assert json.loads(listener.stdout.readline())["event"] == "desktop.attached"
+    request = b'{\n "type": "clipboard.write",\n "text": "x"\n}\n'
+    assert data(headless, "call", "-", input=request) == {"bytes": 1}
+    assert json.loads(listener.stdout.readline())["event"] == "clipboard.changed"
+    assert listener.wait(10) == 0
+
+
+def test_doctor(headless, bare_daemon, sandbox):
+    assert b"FAIL" not in headless.cli("doctor").stdout
+    no_desktop = bare_daemon.cli("doctor", check=False)
+    assert (no_desktop.returncode, b"FAIL  desktop" in no_desktop.stdout) == (1, True)
+    assert b"deskbrid daemon" in sandbox.run(*DESKBRID, "doctor", check=False).stdout
+
+
+def test_a_call_loads_no_slow_module(headless):
+    env = {"DESKBRID_SOCKET": headless.socket_path}
+    trace = headless.sandbox.run(SYSTEM_PYTHON, "-X", "importtime", DESKBRID[1], "ping", env=env)
+    loaded = {line.rpartition("|")[2].strip() for line in trace.stderr.decode().splitlines()}
+    assert "deskbrid.link" in loaded
+    assert not loaded & {"typing", "argparse", "dataclasses", "inspect", "deskbrid.actions"}

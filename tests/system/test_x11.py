@@ -1,0 +1,327 @@
+"""What only X11 can get wrong: its servers, its properties and their lifetimes."""
+
+import contextlib
+import subprocess
+import time
+
+import psutil
+import pytest
+from PIL import Image
+
+from deskbrid import BackendError, NotFound, NotSupported
+from tests.rigs.apps import Apps
+from tests.rigs.daemon import Daemon, next_event
+from tests.rigs.pictures import RED, box_of, differing_box
+from tests.rigs.poll import becomes, until
+from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON, end, stopped
+from tests.rigs.x11 import X11Desktop
+
+PLACE = {"x": 100, "y": 80, "width": 300, "height": 200}
+_PANEL = """
+import signal, Xlib.display
+display = Xlib.display.Display()
+atom, panel = display.intern_atom, display.screen().root.create_window(0, 0, 640, 30, 0, 0)
+panel.change_property(atom("_NET_WM_WINDOW_TYPE"), 4, 32, [atom("_NET_WM_WINDOW_TYPE_DOCK")])
+panel.change_property(atom("_NET_WM_STRUT_PARTIAL"), 6, 32, [0, 0, 30, 0, 0, 0, 0, 0, 0, 639, 0, 0])
+panel.map()
+display.sync()
+signal.pause()
+"""
+_SET_TITLE = """
+import sys, Xlib.display
+display = Xlib.display.Display()
+window = display.create_resource_object("window", int(sys.argv[1], 16))
+for name in ("WM_NAME", "_NET_WM_NAME"):
+    window.delete_property(display.intern_atom(name))
+if sys.argv[2]:
+    name, kind = map(display.intern_atom, sys.argv[2:4])
+    window.change_property(name, kind, 8, sys.stdin.buffer.read())
+display.sync()
+"""
+_SLOW_XLIB_APP = """
+import sys, time, ctypes
+x = ctypes.CDLL("libX11.so.6")
+x.XOpenDisplay.restype = ctypes.c_void_p
+display = ctypes.c_void_p(x.XOpenDisplay(None))
+window = x.XCreateSimpleWindow(display, x.XDefaultRootWindow(display), 0, 0, 99, 99, 0, 0, 0)
+x.XSelectInput(display, window, 1)
+x.XStoreName(display, window, b"slow")
+x.XMapWindow(display, window)
+event, keysym = (ctypes.c_long * 24)(), ctypes.c_ulong()
+while x.XNextEvent(display, event) == 0:
+    if event[0] & 0xFF == 34:
+        x.XRefreshKeyboardMapping(event)
+    elif event[0] & 0xFF == 2:
+        time.sleep(0.02)
+        x.XLookupString(event, None, 0, ctypes.byref(keysym), None)
+        if keysym.value >> 24:
+            print(chr(keysym.value & 0xFFFFFF), end="", flush=True)
+"""
+
+
+@contextlib.contextmanager
+def running(**options):
+    with X11Desktop(**options) as desktop, Daemon(desktop) as daemon:
+        client = daemon.client()
+        with Apps(desktop, client) as apps:
+            yield desktop, client, apps
+
+
+def patched(desktop, statement):
+    """A daemon whose interpreter runs a statement first."""
+    script = f"import sys; {statement}; from deskbrid.__main__ import main; main()"
+    return Daemon(desktop, command=[SYSTEM_PYTHON, "-c", script], env={"PYTHONPATH": CHECKOUT})
+
+
+def test_the_server_starts_later_and_restarts():
+    with X11Desktop() as desktop:
+        desktop.stop_server()
+        with Daemon(desktop) as daemon:
+            client, process = daemon.client(), psutil.Process(daemon.process.pid)
+            events, old_ids = client.events(timeout=15), []
+            at_first = process.num_threads(), process.num_fds()
+            for _ in range(3):
+                with pytest.raises(NotSupported, match="no desktop"):
+                    client.windows_list()
+                desktop.start_server()
+                next_event(events, "desktop.attached")
+                app = Apps(desktop, client).gtk()
+                client.input_keyboard("type", text="é")
+                becomes(app.text, "é")
+                client.clipboard_write("again")
+                assert desktop.paste() == b"again"
+                for old_id in old_ids:
+                    with pytest.raises(NotFound):
+                        client.windows_get(old_id)
+                old_ids.append(app.id)
+                desktop.stop_server()
+                next_event(events, "window.closed", window_id=app.id)
+                next_event(events, "desktop.detached")
+            until(
+                lambda: (
+                    process.num_threads() <= at_first[0] + 1 and process.num_fds() <= at_first[1]
+                )
+            )
+            events.close()
+
+
+def test_a_stopped_server_is_an_error_in_time_and_loses_nothing():
+    with running() as (desktop, client, apps):
+        app = apps.gtk()
+        client.clipboard_write("kept")
+        requests = (
+            client.windows_list,
+            client.clipboard_read,
+            client.screenshot,
+            lambda **options: client.input_keyboard("type", text="x", **options),
+        )
+        with stopped(desktop.server):
+            for request in requests:
+                started = time.monotonic()
+                with pytest.raises(BackendError) as failure:
+                    request(**({} if request is requests[0] else {"timeout_ms": 100}))
+                assert failure.value.details["timed_out"]
+                assert time.monotonic() - started < 3
+                assert client.ping()
+        assert client.windows_list()[0]["id"] == app.id
+        assert desktop.paste() == b"kept"
+        client.input_keyboard("type", text="y")
+        becomes(app.text, "y")
+
+
+def test_the_window_manager_hangs_dies_and_is_replaced():
+    with running() as (desktop, client, apps):
+        app = apps.gtk()
+        with stopped(desktop.manager):
+            with pytest.raises(BackendError, match="Openbox did not answer"):
+                client.windows_minimize(app.id, timeout_ms=300)
+            assert client.windows_list()
+        becomes(lambda: client.windows_get(app.id)["is_minimized"], True)
+        client.windows_restore(app.id)
+        desktop.manager.kill()
+        until(lambda: not client.system_capabilities()["actions"]["windows.list"]["supported"])
+        with pytest.raises(NotSupported, match="No window manager"):
+            client.windows_list()
+        assert client.screenshot()
+        desktop.start_manager("i3")
+        until(lambda: client.system_capabilities()["actions"]["windows.list"]["supported"])
+        until(client.windows_list)
+        assert client.windows_move_resize(app.title, **PLACE)["geometry"] == PLACE
+
+
+def test_discovery_finds_the_users_only_desktop_and_never_guesses():
+    with X11Desktop() as first, X11Desktop() as second, X11Desktop() as private:
+        # A program on the second display, in the first one's login session.
+        neighbour = first.start("xterm", env={k: second.env[k] for k in ("DISPLAY", "XAUTHORITY")})
+        lost = Daemon(first, env={"DISPLAY": None, "XAUTHORITY": None}).client()
+        with pytest.raises(NotSupported, match="You have desktops on") as refusal:
+            lost.windows_list()
+        assert private.env["DISPLAY"] not in refusal.value.message.split()
+
+        told = Daemon(first)
+        assert told.client().system_info()["display"] == first.env["DISPLAY"]
+        first.stop_server()
+        becomes(lambda: lost.system_info().get("display"), second.env["DISPLAY"])
+        until(lambda: "has gone" in told.log)
+        with pytest.raises(NotSupported, match="no desktop"):
+            told.client().input_keyboard("type", text="meant for the first")
+        end(neighbour)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "raw", "title"),
+    [
+        ("WM_NAME", "STRING", b"caf\xe9", "café"),
+        ("WM_NAME", "UTF8_STRING", "żółw".encode(), "żółw"),
+        ("_NET_WM_NAME", "UTF8_STRING", b"bad \xff\xc3", "bad \ufffd\ufffd"),
+        ("", "", b"", ""),
+    ],
+)
+def test_titles_in_odd_encodings(name, kind, raw, title):
+    with running() as (desktop, client, apps):
+        app = apps.gtk()
+        desktop.run(SYSTEM_PYTHON, "-c", _SET_TITLE, app.window["native_id"], name, kind, input=raw)
+        assert client.windows_get(app.window["native_id"])["title"] == title
+
+
+def test_a_terminal_title_outside_latin_1():
+    with running() as (desktop, client, _):
+        desktop.start("xterm", "-T", "żółw Да 日本 한글 汉 ελ € 😀")
+        becomes(
+            lambda: [window["title"] for window in client.windows_list()],
+            ["żółw Да 日本 한글 汉 ελ € 😀"],
+        )
+
+
+@pytest.mark.parametrize("monitors", [1, 2])
+def test_tiles_keep_clear_of_a_panel_on_their_own_monitor(monitors):
+    with running() as (desktop, client, apps):
+        if monitors == 2:
+            desktop.run("xrandr", "--setmonitor", "west", "640/1x800/1+0+0", "screen")
+            desktop.run("xrandr", "--setmonitor", "east", "640/1x800/1+640+0", "none")
+        desktop.start(SYSTEM_PYTHON, "-c", _PANEL)
+        app, width = apps.gtk(), 1280 // monitors
+        below_the_panel = {"x": 0, "y": 30, "width": width, "height": 770}
+        becomes(
+            lambda: client.windows_tile(app.id, "fill", monitor="primary")["geometry"],
+            below_the_panel,
+        )
+        assert len(client.windows_list()) == 1
+        if monitors == 2:
+            moved = client.windows_tile(app.id, "fill", monitor="east")
+            assert (moved["monitor"], *moved["geometry"].values()) == ("east", 640, 0, 640, 800)
+
+
+@pytest.mark.parametrize(
+    ("options", "mechanism"),
+    [({"depth": 16}, "MIT-SHM"), ({"flags": ["-extension", "MIT-SHM"]}, "GetImage")],
+)
+def test_capture_on_other_servers(options, mechanism):
+    with running(**options) as (desktop, client, apps):
+        app = apps.gtk(color="red")
+        client.windows_move_resize(app.id, **PLACE)
+        assert mechanism in client.system_capabilities()["actions"]["screenshot"]["mechanism"]
+        becomes(lambda: client.color_pick(250, 200)["hex"], "#ff0000")
+        odd = {"x": 151, "y": 151, "width": 33, "height": 71}
+        inside = Image.open(client.screenshot(region=odd)["path"])
+        assert box_of(inside, RED) == {**odd, "x": 0, "y": 0}
+        if mechanism == "GetImage":
+            becomes(
+                lambda: differing_box(Image.open(client.screenshot()["path"]), desktop.screen()),
+                None,
+            )
+
+
+def test_a_missing_extension_turns_off_only_what_needs_it():
+    with running(flags=["-extension", "XTEST", "-extension", "RANDR"]) as (_, client, apps):
+        apps.gtk()
+        with pytest.raises(NotSupported, match="XTEST"):
+            client.input_keyboard("type", text="x")
+        assert client.screenshot()["width"] == client.monitor_list()[0]["width"] == 1280
+
+
+def test_swapped_buttons_still_click_as_named():
+    with running() as (desktop, client, apps):
+        app = apps.canvas(PLACE)
+        desktop.run("xmodmap", "-e", "pointer = 3 2 1 5 4")
+        client.input_mouse("click", *app.at(5, 5))
+        client.input_mouse("scroll", dy=1)
+        becomes(lambda: [event[1] for event in app.clicks()], [1, 1, "down"])
+
+
+def test_a_slow_app_that_answers_no_ping_gets_exact_text():
+    text = "".join(chr(0x4E00 + n) for n in range(120))
+    with running() as (desktop, client, _):
+        app = desktop.start(SYSTEM_PYTHON, "-c", _SLOW_XLIB_APP, stdout=subprocess.PIPE)
+        until(client.windows_list)
+        client.input_keyboard("type", text=text, window_id="slow")
+        assert app.stdout.read(len(text.encode())).decode() == text
+
+
+def test_text_is_exact_when_the_real_keyboard_has_another_layout():
+    with running() as (desktop, client, apps):
+        app = apps.gtk()
+        desktop.run("setxkbmap", "-device", "7", "de")
+        for _ in range(2):
+            for pressed in (True, False):
+                desktop.physical_key(21, pressed)
+            until(lambda: app.text().endswith("z"))
+            client.input_keyboard("type", text="y@ż")
+        becomes(app.text, "zy@ż" * 2)
+
+
+def test_spare_keys_as_on_servers_before_21_1():
+    older = "import deskbrid.backends.x11.key_symbols as k; k._RELEASE_21_1 *= 9"
+    with X11Desktop("i3") as desktop, patched(desktop, older) as daemon:
+        app, before = Apps(desktop, daemon.client()).gtk(), desktop.keymap()
+        daemon.client().input_keyboard("type", text="ÁÅŞ żółw 😀 ελληνικά Здравствуйте")
+        becomes(app.text, "ÁÅŞ żółw 😀 ελληνικά Здравствуйте")
+        assert desktop.keymap() == before
+
+
+def test_without_python_xlib_the_tools_serve_and_say_so():
+    with X11Desktop() as desktop, patched(desktop, "sys.modules['Xlib'] = None") as daemon:
+        client = daemon.client()
+        capabilities = client.system_capabilities()["actions"]
+        for name in ("windows.list", "input.keyboard", "input.mouse"):
+            assert (capabilities[name]["supported"], capabilities[name]["degraded"]) == (True, True)
+        assert "apt install python3-xlib" in capabilities["screenshot"]["reason"]
+        assert not client.system_health()["ok"]
+        with Apps(desktop, client) as apps:
+            editor, canvas = apps.gtk("Notes  – é"), apps.canvas(PLACE)
+            assert client.windows_get(editor.id)["app_id"] == "org.example.Editor"
+            assert client.windows_get(canvas.id)["geometry"] == PLACE
+            client.input_mouse("click", *canvas.at(7, 9))
+            becomes(canvas.clicks, [["press", 1, 7, 9, []], ["release", 1, 7, 9, []]])
+            assert client.windows_minimize(editor.id)["is_minimized"]
+            client.input_keyboard("type", text="--help $(x)\nTwo", window_id="notes")
+            client.input_keyboard("combo", keys="ctrl+a")
+            becomes(editor.selected, "--help $(x)\nTwo")
+            assert client.windows_maximize(editor.id)["geometry"]["width"] == 1280
+            assert client.windows_tile(editor.id, "right")["geometry"]["x"] == 640
+            assert client.workspaces_move_window(editor.id, 1, follow=True)["workspace_id"] == 1
+            assert client.windows_close(editor.id)["closed"]
+        desktop.stop_server()
+        with pytest.raises(NotSupported, match="no desktop"):
+            client.windows_list()
+
+
+def test_with_only_wmctrl_and_xdotool():
+    with X11Desktop() as desktop:
+        for tool in ("wmctrl", "xdotool"):
+            (desktop.home / tool).symlink_to(f"/usr/bin/{tool}")
+        setup = f"sys.modules['Xlib'] = None; import os; os.environ['PATH'] = '{desktop.home}'"
+        with patched(desktop, setup) as daemon, Apps(desktop, daemon.client()) as apps:
+            first, _ = apps.gtk(), apps.gtk()
+            daemon.client().input_keyboard("type", text="plain", window_id=first.id)
+            becomes(first.text, "plain")
+            with pytest.raises(NotSupported, match="x11-utils"):
+                daemon.client().windows_maximize(first.id)
+
+
+def test_a_wrong_cookie_is_explained():
+    with X11Desktop() as desktop:
+        (desktop.home / "empty").touch()
+        daemon = Daemon(desktop, env={"XAUTHORITY": desktop.home / "empty"})
+        with pytest.raises(NotSupported, match="XAUTHORITY"):
+            daemon.client().windows_list()
