@@ -55,7 +55,8 @@ def use_keyboard(
         int, Param("A pause between characters", range=(0, 10000), only_for=("type",))
     ] = 0,
     method: Annotated[
-        Literal["keys", "paste"], Param("paste is much faster for long text", only_for=("type",))
+        Literal["keys", "paste"],
+        Param("How to enter it; paste is much faster for long text", only_for=("type",)),
     ] = "keys",
 ) -> Typed:
     """Type text, or press a key or a combination.

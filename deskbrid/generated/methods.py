@@ -210,7 +210,7 @@ class ActionMethods(ABC):
 
         The history is in memory only, and never holds what a password manager marked as secret.
 
-        limit: The most entries to return (default: 200).
+        limit: The most entries to return (default 200).
         query: Only entries that hold this, in any case.
         """
         reply: History = self.call(
@@ -251,7 +251,7 @@ class ActionMethods(ABC):
         mime_types lists all that is on offer. An empty clipboard reads as empty text.
 
         mime_type: The type to read; by default plain text.
-        selection: primary is what a middle click pastes (default: clipboard).
+        selection: primary is what a middle click pastes (default clipboard).
         """
         reply: Content = self.call(
             'clipboard.read',
@@ -280,7 +280,7 @@ class ActionMethods(ABC):
         text: The text to copy.
         data: Or any bytes, in base64, with mime_type.
         mime_type: The content's type; by default plain text.
-        selection: primary is what a middle click pastes (default: clipboard).
+        selection: primary is what a middle click pastes (default clipboard).
         secret: Keep it out of every clipboard history.
         """
         reply: Written = self.call(
@@ -390,7 +390,7 @@ class ActionMethods(ABC):
         keys: Keys to press together, such as ctrl+shift+t.
         window_id: An id, the word focused, an app id, a title, or part of an app id or title.
         delay_ms: A pause between characters.
-        method: paste is much faster for long text (default: keys).
+        method: How to enter it; paste is much faster for long text (default keys).
         """
         reply: Typed = self.call(
             'input.keyboard',
@@ -463,7 +463,7 @@ class ActionMethods(ABC):
         action: What to do.
         x: Where, from the left.
         y: Where, from the top.
-        button: Which button (default: left).
+        button: Which button (default left).
         dx: Notches to the right, or left if negative.
         dy: Notches down, or up if negative.
         hold_ms: How long the button stays down.
@@ -506,8 +506,8 @@ class ActionMethods(ABC):
         from_y: Pixels from the desktop's top edge.
         to_x: Pixels from the desktop's left edge.
         to_y: Pixels from the desktop's top edge.
-        button: Which button (default: left).
-        duration_ms: How long the way takes (default: 200).
+        button: Which button (default left).
+        duration_ms: How long the way takes (default 200).
         modifiers: Keys to hold meanwhile, such as ctrl+shift.
         screenshot_id: Take the coordinates as pixels of this screenshot.
         """

@@ -31,7 +31,7 @@ _PYTHON_TYPES = {
 
 def help_text(param: Param) -> str:
     has_default = param.default not in (None, "", 0)
-    return f"{param.help} (default: {param.default})" if has_default else param.help
+    return f"{param.help} (default {param.default})" if has_default else param.help
 
 
 def _place(param: Param) -> str:

@@ -46,7 +46,7 @@ class Param:
             raise InvalidParams(f"{self.name} must be {expected}, not {quote(value)}.") from None
         except ValueError as error:
             raise InvalidParams(f"{self.name} {error}.") from None
-        if self.choices and checked not in self.choices:
+        if self.choices and (checked := checked.lower().replace("-", "_")) not in self.choices:
             names = [str(choice) for choice in self.choices]
             hint = did_you_mean(nearest(str(checked), names)[:1], "")
             raise InvalidParams(

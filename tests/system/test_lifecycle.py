@@ -97,7 +97,7 @@ def test_daemon_and_client_choose_the_same_socket(sandbox):
     "content",
     [
         b"",
-        b'\xef\xbb\xbf{\r\n  "log_level": "debug"\r\n}\r\n',
+        b'\xef\xbb\xbf{\r\n  "log_level": "DEBUG"\r\n}\r\n',
         b'{"socket_path": null, "log_level": "info", "mcp_port": null}',
     ],
 )

@@ -76,7 +76,7 @@ def test_lines_as_people_send_them(wire):
         (b'{"type":"windows.focus"}', "needs window_id"),
         (b'{"type":"windows.focus","window_id":""}', "empty"),
         (b'{"type":"windows.focus","window_id":"a\\u0000"}', "NUL"),
-        (b'{"type":"windows.tile","window_id":"a","preset":"top-left"}', "Did you mean top_left"),
+        (b'{"type":"windows.tile","window_id":"a","preset":"topleft"}', "Did you mean top_left"),
         (b'{"type":"clipboard.write","text":"\\ud800"}', "not valid Unicode"),
         (b'{"type":"screenshot","output":"a.png"}', "absolute"),
         (b'{"type":"events.subscribe","events":["windows.*"]}', "Did you mean window.*"),
