@@ -71,6 +71,10 @@ class Link:
         return DaemonUnreachable(f"The connection to the daemon on {self.path} is closed.")
 
     def close(self) -> None:
+        try:  # noqa: SIM105 - contextlib would slow every command down
+            self.socket.shutdown(socket.SHUT_RDWR)  # Wakes a thread that is in `receive`.
+        except OSError:
+            pass
         self.socket.close()
 
 

@@ -5,7 +5,7 @@ A request's `timeout_ms` replaces them all with one deadline.
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from time import monotonic, sleep
 from typing import TypeVar
 
@@ -16,6 +16,7 @@ T = TypeVar("T")
 PATIENCE = 2.5
 # Not every change has an event on every desktop.
 _RECHECK_SECONDS = 0.05
+_ABANDONED_SECONDS = 2
 
 
 class _Request(threading.local):
@@ -56,6 +57,17 @@ def checkpoint() -> None:
         raise timed_out("The request ran past its timeout_ms.")
     if _request.abandoned is not None and _request.abandoned():
         raise BackendError("The request was cut short: its client left or the daemon is stopping.")
+
+
+def steps(until: float) -> Iterator[float]:
+    """Short deadlines up to `until`, for a long wait that nothing can wake.
+
+    They also end a little after the request is abandoned, so that it can tidy up.
+    """
+    while remaining(until):
+        if _request.abandoned is not None and _request.abandoned():
+            until = min(until, monotonic() + _ABANDONED_SECONDS)
+        yield min(until, monotonic() + _RECHECK_SECONDS)
 
 
 def pause(seconds: float) -> None:

@@ -68,9 +68,17 @@ def read(
     return {"data": base64.b64encode(data).decode(), "mime_types": offered}
 
 
-@action("clipboard.write", effect="change", example={"text": "Hello!"})
+def _check_content(mime_type: str = "", **given: object) -> None:
+    if ("text" in given) == ("data" in given) or ("data" in given and not mime_type):
+        raise InvalidParams("clipboard.write needs either text, or data with its mime_type.")
+    if mime_type and "/" not in mime_type:
+        raise InvalidParams(f"mime_type must look like image/png, not {quote(mime_type)}.")
+
+
+@action("clipboard.write", effect="change", example={"text": "Hello!"}, check=_check_content)
 def write(
     clipboard: Clipboard,
+    kept: ClipboardHistory,
     /,
     *,
     text: Annotated[str | None, Param("The text to copy", "text", positional=True)] = None,
@@ -83,13 +91,11 @@ def write(
 
     It stays until something else is copied or the daemon ends.
     """
-    payload = data if text is None else text.encode()
-    if payload is None or (data is not None and (text is not None or not mime_type)):
-        raise InvalidParams("clipboard.write needs either text, or data with its mime_type.")
-    if mime_type and "/" not in mime_type:
-        raise InvalidParams(f"mime_type must look like image/png, not {quote(mime_type)}.")
-    content = {_normalised(mime_type): payload}
-    clipboard.write(selection, {**content, SECRET_HINT: b"secret"} if secret else content)
+    payload = (data or b"") if text is None else text.encode()
+    content = {_normalised(mime_type): payload, **({SECRET_HINT: b"secret"} if secret else {})}
+    clipboard.write(selection, content)
+    if selection == "clipboard":
+        kept.copied(list(content), lambda: payload)
     return {"bytes": len(payload)}
 
 

@@ -1,5 +1,6 @@
 """The keyboard and its layouts."""
 
+import contextlib
 from functools import partial
 from typing import Annotated, Literal, TypedDict
 
@@ -30,7 +31,26 @@ def _check_focus(desktop: Desktop, window: Window | None) -> None:
         raise BackendError(f"{label(window)} lost the focus.")
 
 
-@action("input.keyboard", effect="change", example={"action": "type", "text": "Hello!"})
+def _check_keys(
+    action: str,
+    text: str = "",
+    key: str = "",
+    keys: list[str] | None = None,
+    method: str = "keys",
+    **_: object,
+) -> None:
+    if action != "type":
+        keysyms.of_combo(keys or [key])
+    elif method == "keys":
+        keysyms.typable(text)
+
+
+@action(
+    "input.keyboard",
+    effect="change",
+    example={"action": "type", "text": "Hello!"},
+    check=_check_keys,
+)
 def use_keyboard(
     desktop: Desktop,
     keyboard: Keyboard,
@@ -66,17 +86,21 @@ def use_keyboard(
     the focus. Typing also stops if the client disconnects.
 
     The paste method uses the app's own paste shortcut, keeps the text out of clipboard
-    histories, and puts the clipboard's content back. A key pressed with down stays so until up,
+    histories, and puts the clipboard's content back. It can confirm only that the app fetched
+    the text. A key pressed with down stays so until up,
     or for 30 seconds.
     """
     pressed = keysyms.of_combo(keys or [key]) if action != "type" else []
     if method == "keys":
         text = keysyms.typable(text)
-    with gestures:
-        window = None
+    with gestures, contextlib.ExitStack() as aim:
+        window, is_strict = None, bool(text)
         if window_id:
-            windows = desktop.part(Windows)
-            window = control.focus(windows, find_window(windows, window_id))
+            window = find_window(windows := desktop.part(Windows), window_id)
+            # A key for an app that had the focus may well be meant for its open menu.
+            is_strict |= not window["is_focused"]
+            window = control.focus(windows, window)
+        aim.enter_context(keyboard.aimed_at(window, is_strict=is_strict))
         if action == "down":
             gestures.hold(pressed[0], partial(keyboard.set_key, pressed[0]))
         elif action == "up":

@@ -59,7 +59,9 @@ def get(*, name: Name) -> LayoutProfile:
 
 
 @action("layout_profiles.save", effect="change", example=_EXAMPLE)
-def save(windows: Windows, /, *, name: Name, overwrite: Overwrite = False) -> LayoutProfile:
+def save(
+    windows: Windows, _: WindowPlacement, /, *, name: Name, overwrite: Overwrite = False
+) -> LayoutProfile:
     """Save every window's place, workspace and state."""
     profile: LayoutProfile = {
         "version": profiles.FORMAT_VERSION,

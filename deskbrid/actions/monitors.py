@@ -61,7 +61,11 @@ def set_resolution(
     rate = refresh_rate or monitor["refresh_rate"]
     sized = [m for m in monitor["modes"] if (m["width"], m["height"]) == (width, height)]
     mode = min(sized, key=lambda mode: abs(mode["refresh_rate"] - rate), default=None)
-    if not mode or (refresh_rate and abs(mode["refresh_rate"] - rate) > _RATE_TOLERANCE):
+    if mode and refresh_rate and abs(mode["refresh_rate"] - rate) > _RATE_TOLERANCE:
+        mode = None
+    if not mode and settings.takes_any_mode(monitor):
+        mode = {"width": width, "height": height, "refresh_rate": rate}
+    if not mode:
         offered = (
             "{width}x{height}@{refresh_rate:g}".format(**m) for m in sized or monitor["modes"]
         )

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from deskbrid import waiting
 from deskbrid.actions.common import X, Y
@@ -63,7 +63,25 @@ def _holding(desktop: Desktop, gestures: Gestures, keys: list[int]) -> Iterator[
         yield
 
 
-@action("input.mouse", effect="change", example={"action": "click", "x": 640, "y": 360})
+def _check_modifiers(modifiers: list[str] | None = None, **_: object) -> None:
+    keysyms.of_combo(modifiers or [])
+
+
+def _check_use(action: str, **given: Any) -> None:
+    if action == "scroll" and not (given.get("dx") or given.get("dy")):
+        raise InvalidParams("To scroll, give dy or dx: the notches to turn the wheel by.")
+    place = given.keys() & {"x", "y"}
+    if len(place) < 2 and (place or action == "move" or "screenshot_id" in given):
+        raise InvalidParams("input.mouse needs both x and y here.")
+    _check_modifiers(**given)
+
+
+@action(
+    "input.mouse",
+    effect="change",
+    example={"action": "click", "x": 640, "y": 360},
+    check=_check_use,
+)
 def use_mouse(
     desktop: Desktop,
     pointer: Pointer,
@@ -101,11 +119,7 @@ def use_mouse(
     A point that is on no monitor is refused. A button pressed with down stays so until up, or
     for 30 seconds.
     """
-    if (x is None or y is None) and (action == "move" or screenshot_id or x is not y):
-        raise InvalidParams("input.mouse needs both x and y here.")
-    if action == "scroll" and not (dx or dy):
-        raise InvalidParams("To scroll, give dy or dx: the notches to turn the wheel by.")
-    keys = keysyms.of_combo(modifiers) if modifiers else []
+    keys = keysyms.of_combo(modifiers or [])
     target = None if x is None or y is None else _on_desktop(monitors, shots, screenshot_id, x, y)
     set_button = partial(pointer.set_button, button)
     with gestures, _holding(desktop, gestures, keys):
@@ -128,6 +142,7 @@ def use_mouse(
     "input.mouse.drag",
     effect="change",
     example={"from_x": 200, "from_y": 200, "to_x": 400, "to_y": 300},
+    check=_check_modifiers,
 )
 def drag(
     desktop: Desktop,
@@ -148,7 +163,7 @@ def drag(
     screenshot_id: ScreenshotId | None = None,
 ) -> Point:
     """Press a button at one point, move in a straight line, and release it at another."""
-    keys = keysyms.of_combo(modifiers) if modifiers else []
+    keys = keysyms.of_combo(modifiers or [])
     start = _on_desktop(monitors, shots, screenshot_id, from_x, from_y)
     end = _on_desktop(monitors, shots, screenshot_id, to_x, to_y)
     steps = max(_FEWEST_DRAG_STEPS, duration_ms // _DRAG_STEP_MS)

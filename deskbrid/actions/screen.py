@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NotRequired, TypedDict
 
 from deskbrid.actions.common import MonitorName, Overwrite, WindowId, X, Y
 from deskbrid.backends.desktop import Desktop
-from deskbrid.backends.ports import Capture, Monitors, Windows
+from deskbrid.backends.ports import Capture, Monitors, Visibility, Windows
 from deskbrid.control.matching import find_monitor, find_window, label
 from deskbrid.host.files import write_atomically
 from deskbrid.protocol.action import action
@@ -55,7 +55,7 @@ def _on_screen(monitors: Monitors, wanted: Rect | None) -> Rect:
 
 def _showing_window(desktop: Desktop, window_id: str) -> Window:
     window = find_window(desktop.part(Windows), window_id)
-    if not desktop.part(Capture).is_showing(window):
+    if not desktop.part(Visibility).is_showing(window):
         raise InvalidParams(
             f"{label(window)} is hidden or on another workspace. Use windows.focus first."
         )
@@ -70,7 +70,19 @@ def _format_for(output: str | None, chosen: Format | None) -> Format:
     return chosen or implied or "png"
 
 
-@action("screenshot", effect="read", example={"max_size": 1280}, modules=("PIL",))
+def _check_request(
+    output: str | None = None, format: Format | None = None, **given: object
+) -> None:
+    if len(given.keys() & {"monitor", "region", "window_id"}) > 1:
+        raise InvalidParams("Give only one of monitor, region and window_id.")
+    if output and output.endswith("/"):
+        raise InvalidParams("output names a folder. Add a file name.")
+    _format_for(output, format)
+
+
+@action(
+    "screenshot", effect="read", example={"max_size": 1280}, modules=("PIL",), check=_check_request
+)
 def screenshot(
     desktop: Desktop,
     capture: Capture,
@@ -98,8 +110,6 @@ def screenshot(
     """
     from deskbrid.vision import images
 
-    if sum(target is not None for target in (monitor, region, window_id)) > 1:
-        raise InvalidParams("Give only one of monitor, region and window_id.")
     image_format = _format_for(output, format)
     window = _showing_window(desktop, window_id) if window_id else None
     wanted = (
@@ -125,7 +135,7 @@ def screenshot(
         "clipped": wanted is not None and bounds([wanted]) != shown,
     }
     if window:
-        result["covered"] = capture.is_covered(window)
+        result["covered"] = desktop.part(Visibility).is_covered(window)
     if inline:
         result["data"] = base64.b64encode(image.data).decode()
     return result

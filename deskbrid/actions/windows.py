@@ -95,10 +95,16 @@ def _restored(windows: Windows, states: WindowStates, window: Window) -> Window:
     return window if control.is_restored(window) else control.restore(windows, states, window)
 
 
+def _check_some_change(**given: object) -> None:
+    if given.keys() == {"window_id"}:
+        raise InvalidParams("windows.move_resize needs at least one of x, y, width and height.")
+
+
 @action(
     "windows.move_resize",
     effect="change",
     example={**_EXAMPLE, "x": 100, "y": 80, "width": 800, "height": 600},
+    check=_check_some_change,
 )
 def move_resize(
     windows: Windows,
@@ -117,8 +123,6 @@ def move_resize(
     What is left out stays as it is. A maximised, full-screen or tiled window leaves that state
     first. An app can bend the size, as a terminal does; the reply has the real one.
     """
-    if x is y is width is height is None:
-        raise InvalidParams("windows.move_resize needs at least one of x, y, width and height.")
     window = _restored(windows, states, find_window(windows, window_id))
     now = window["geometry"]
     wanted = rect(
@@ -173,8 +177,9 @@ def activate_or_launch(
     Waits up to 20 seconds for the window. The app does not end with the daemon, unless the
     desktop is the daemon's own.
     """
-    if running := launching.windows_of(windows.windows(), app_id):
-        return {"launched": False, "window": control.focus(windows, running[0])}
-    environment = {**desktop.environment, **(env or {})}
-    window = launching.launch(windows, app_id, command or [app_id], environment, workdir)
+    with launching.turn_of(app_id):
+        if running := launching.windows_of(windows.windows(), app_id):
+            return {"launched": False, "window": control.focus(windows, running[0])}
+        environment = {**desktop.environment, **(env or {})}
+        window = launching.launch(windows, app_id, command or [app_id], environment, workdir)
     return {"launched": True, "window": window}

@@ -26,10 +26,14 @@ class Observer(ABC):
 
     @abstractmethod
     def copied(self, mime_types: list[str], read_text: Callable[[], bytes | None]) -> None:
-        """The clipboard has new content. `read_text` is called at once or never."""
+        """Another app has copied. `read_text` is called at once or never."""
 
     @abstractmethod
     def happened(self, event: str, data: Mapping[str, object]) -> None: ...
+
+    @abstractmethod
+    def follow_geometry(self, on_change: Callable[[bool], None]) -> None:
+        """For desktops that must poll for moves: say now, and at each change, if anyone cares."""
 
     @abstractmethod
     def lost(self) -> None:
@@ -42,6 +46,8 @@ class Options:
 
     idle_seconds: float
     raw_input_events: bool
+    #: Use uinput even where the compositor has virtual input protocols.
+    prefers_uinput: bool = False
 
 
 @dataclass

@@ -1,38 +1,113 @@
-"""The IPC protocol of i3."""
+"""The IPC protocol of i3, which Sway speaks too."""
 
 import json
+import re
 import socket
 import struct
+import threading
+from collections.abc import Iterator
 from typing import Any
 
 from deskbrid import waiting
 from deskbrid.protocol.errors import BackendError, timed_out
 
-RUN_COMMAND = 0
-GET_WORKSPACES = 1
-GET_TREE = 4
+RUN_COMMAND, GET_WORKSPACES, SUBSCRIBE = 0, 1, 2
+GET_TREE, GET_VERSION, GET_INPUTS = 4, 7, 100
 
 _MAGIC = b"i3-ipc"
 _HEADER = struct.Struct("=6sII")
 
 
-def ask(path: str, message_type: int, payload: str = "") -> Any:
-    body = payload.encode()
-    try:
-        with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as replies:
-            connection.settimeout(waiting.remaining(waiting.deadline(at_least=0.2)))
-            connection.connect(path)
+class Ipc:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._socket: socket.socket | None = None
+
+    def ask(self, message_type: int, payload: str = "") -> Any:
+        return json.loads(self.ask_for_text(message_type, payload))
+
+    def ask_for_text(self, message_type: int, payload: str = "") -> str:
+        body, until = payload.encode(), waiting.deadline(at_least=0.2)
+        if not self._lock.acquire(timeout=waiting.remaining(until)):
+            raise stalled()
+        try:
+            connection = self._socket or socket.socket(socket.AF_UNIX)
+            connection.settimeout(waiting.remaining(until) or 0.01)
+            if not self._socket:
+                self._socket = connection
+                connection.connect(self._path)
             connection.sendall(_HEADER.pack(_MAGIC, len(body), message_type) + body)
-            _, length, _ = _HEADER.unpack(replies.read(_HEADER.size))
-            return json.loads(replies.read(length).decode(errors="replace"))
-    except TimeoutError:
-        raise timed_out("The window manager did not answer in time.") from None
-    except (OSError, struct.error, ValueError) as error:
-        raise BackendError(f"Cannot talk to the window manager on {path}: {error}.") from None
+            _, length, _ = _HEADER.unpack(_receive(connection, _HEADER.size))
+            return _receive(connection, length).decode(errors="replace")
+        except OSError as error:
+            self.close()  # A late reply must not pass for the next one's.
+            if isinstance(error, TimeoutError):
+                raise stalled() from None
+            raise BackendError(f"Cannot talk to the window manager: {error}.") from None
+        finally:
+            self._lock.release()
+
+    def command(self, text: str) -> None:
+        """`text` must be built from numbers and fixed words alone."""
+        for outcome in self.ask(RUN_COMMAND, text):
+            if not outcome["success"]:
+                raise BackendError(f"The window manager refused: {outcome.get('error', text)}")
+
+    def subscribe(self, *events: str) -> socket.socket:
+        """Gives up the connection, on which the events will come."""
+        self.ask(SUBSCRIBE, json.dumps(events))
+        connection, self._socket = self._socket, None
+        assert connection
+        return connection
+
+    def close(self) -> None:
+        if connection := self._socket:
+            self._socket = None
+            connection.close()
 
 
-def command(path: str, text: str) -> None:
-    """`text` must be built from numbers and fixed words alone."""
-    for outcome in ask(path, RUN_COMMAND, text):
-        if not outcome["success"]:
-            raise BackendError(f"The window manager refused: {outcome.get('error', text)}")
+def stalled() -> BackendError:
+    return timed_out("The window manager did not answer in time. It may be stopped.")
+
+
+def _receive(connection: socket.socket, count: int) -> bytes:
+    data = b""
+    while len(data) < count:
+        if not (piece := connection.recv(count - len(data))):
+            raise ConnectionError("it has gone away")
+        data += piece
+    return data
+
+
+def descendants(node: Any) -> Iterator[Any]:
+    for child in (*node["nodes"], *node["floating_nodes"]):
+        yield child
+        yield from descendants(child)
+
+
+class WorkspaceIds:
+    """A workspace's own number; or a negative one of ours, if it has only a name."""
+
+    def __init__(self) -> None:
+        self._unnumbered: dict[str, int] = {}
+
+    def of(self, name: str) -> int:
+        if number := re.match(r"[0-9]{1,9}", name):
+            return int(number[0])
+        return self._unnumbered.setdefault(name, -1 - len(self._unnumbered))
+
+
+def place(frame: Any) -> str:
+    return (
+        f"floating enable, resize set {frame['width']:d} px {frame['height']:d} px, "
+        f"move absolute position {frame['x']:d} px {frame['y']:d} px"
+    )
+
+
+def switch_to(number: int) -> str:
+    return f"workspace --no-auto-back-and-forth number {number:d}"
+
+
+def move_to(number: int) -> str:
+    return f"move --no-auto-back-and-forth container to workspace number {number:d}"

@@ -9,7 +9,7 @@ import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from deskbrid.protocol.records import (
@@ -26,6 +26,8 @@ from deskbrid.protocol.records import (
 )
 
 TEXT = "text/plain;charset=utf-8"
+#: The names that apps know plain text by, best first.
+TEXT_NAMES = ("UTF8_STRING", TEXT, "text/plain", "STRING", "TEXT")
 #: Password managers offer this type beside a secret, and clipboard histories honour it.
 SECRET_HINT = "x-kde-passwordManagerHint"
 
@@ -78,6 +80,10 @@ class WindowPlacement(Port):
     def move_resize(self, window: Window, frame: Rect) -> None:
         """Place the visible frame of a restored window, floating it if it is tiled."""
 
+    def size_step(self, window: Window) -> int:
+        """By how much the app may round a size, as a terminal does to whole characters."""
+        return 32
+
     @abstractmethod
     def work_area(self, monitor: Monitor) -> Rect:
         """The part of the monitor that panels leave free."""
@@ -116,6 +122,10 @@ class MonitorChange:
 
 
 class MonitorSettings(Port):
+    def takes_any_mode(self, monitor: Monitor) -> bool:
+        """Whether it is virtual, and can have a size that it does not list."""
+        return False
+
     @abstractmethod
     def configure(self, monitor: Monitor, change: MonitorChange) -> None:
         """Returns once `monitors` shows the change. A failure leaves everything as it was."""
@@ -124,9 +134,23 @@ class MonitorSettings(Port):
 class Keyboard(Port):
     """Keys are XKB keysyms. The caller holds the gesture lock."""
 
+    def aimed_at(self, window: Window | None, *, is_strict: bool) -> AbstractContextManager[None]:
+        """Within the block, refuse keys that are known to go elsewhere than the window.
+
+        `is_strict` also refuses those that a menu would take, or that nothing would.
+        """
+        return nullcontext()
+
+    def gives_receipts(self) -> bool:
+        """Whether True from `wait_until_read` is knowledge, and not the lack of it."""
+        return False
+
     @abstractmethod
     def type(self, text: str) -> None:
-        """Send a short run of text exactly, whatever the layout, locks and held keys."""
+        """Send a short run of text exactly, whatever the layout, locks and held keys.
+
+        An error midway has the characters that were sent as `details["typed"]`.
+        """
 
     @abstractmethod
     def tap(self, keys: Sequence[int]) -> None:
@@ -180,8 +204,13 @@ class Frame:
 class Capture(Port):
     @abstractmethod
     def capture(self, region: Rect) -> AbstractContextManager[Frame]:
-        """The region lies within the monitors' bounds. The pixels last until the block ends."""
+        """The region lies within the monitors' bounds. The pixels last until the block ends.
 
+        On a scaled monitor the frame has more pixels than the region.
+        """
+
+
+class Visibility(Port):
     @abstractmethod
     def is_showing(self, window: Window) -> bool:
         """False for a window that is minimised, behind a tab or on a hidden workspace."""

@@ -105,7 +105,8 @@ def _place(bare: list[tuple[str, bool]], command: str, values: "dict[str, Any]")
 def _convert(option: Option, text: str, is_literal: bool) -> "Any":
     name, kind = option[:2]
     if kind == "path":
-        return text if text in ("-", "") else os.path.abspath(os.path.expanduser(text))
+        is_folder = "/" if text.endswith("/") and text.strip("/") else ""
+        return text if text in ("-", "") else os.path.abspath(os.path.expanduser(text)) + is_folder
     try:
         if text == "-" and not is_literal:
             data = sys.stdin.buffer.read()

@@ -1,6 +1,7 @@
 """Carrying out a command as a client of the daemon."""
 
 import json
+import os
 import sys
 
 from deskbrid import __version__
@@ -38,7 +39,7 @@ def run(call: Call) -> int:
 
 def _request(call: Call) -> None:
     values = call.values
-    image_to_stdout = values.get("output") == "-" and call.name == "screenshot"
+    image_to_stdout = values.get("output") in ("-", "/dev/stdout") and call.name == "screenshot"
     if image_to_stdout:
         values.update(output=None, inline=True)
     elif "output" in values and any(option[0] == "overwrite" for option in COMMANDS[call.name][1]):
@@ -52,6 +53,8 @@ def _request(call: Call) -> None:
     data = data_of(link.receive())
     is_content = call.name == "clipboard.read" and not call.wants_json
     if (image_to_stdout or is_content) and "dry_run" not in data:
+        if image_to_stdout:
+            os.unlink(data["path"])
         _write_content(data)
     else:
         _show(call, data)

@@ -25,11 +25,25 @@ class Gestures(Service):
         self._stopped = False
 
     def __enter__(self) -> None:
-        if not self._lock.acquire(timeout=waiting.remaining(waiting.deadline(_QUEUE_PATIENCE))):
-            raise timed_out("Another client's input did not finish in time. Nothing was sent.")
+        if not self._lock.acquire(blocking=False):
+            self._wait_for_turn()
         if self._stopped:
             self._lock.release()
             raise BackendError("The daemon is stopping. Nothing was sent.")
+
+    def _wait_for_turn(self) -> None:
+        """A client that gives up in the queue must not have its input sent later."""
+        for step in waiting.steps(waiting.deadline(_QUEUE_PATIENCE)):
+            has_turn = self._lock.acquire(timeout=waiting.remaining(step))
+            try:
+                waiting.checkpoint()
+            except DeskbridError:
+                if has_turn:
+                    self._lock.release()
+                raise
+            if has_turn:
+                return
+        raise timed_out("Another client's input did not finish in time. Nothing was sent.")
 
     def __exit__(self, *_: object) -> None:
         self._lock.release()

@@ -2,7 +2,9 @@
 
 import contextlib
 import os
-from collections.abc import Mapping, Sequence
+import threading
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
 
 from deskbrid import waiting
 from deskbrid.backends.ports import Windows
@@ -13,11 +15,26 @@ from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Window
 
 _LAUNCH_PATIENCE = 20
+_turns: "weakref.WeakValueDictionary[str, threading.Semaphore]" = weakref.WeakValueDictionary()
+_making_turn = threading.Lock()
+
+
+@contextlib.contextmanager
+def turn_of(app_id: str) -> Iterator[None]:
+    """Of two requests for one app, the second must find the window of the first."""
+    with _making_turn:
+        turn = _turns.setdefault(os.path.basename(app_id).casefold(), threading.Semaphore())
+    if not turn.acquire(timeout=waiting.remaining(waiting.deadline(_LAUNCH_PATIENCE))):
+        raise timed_out(f"Another request is still waiting for a window of {quote(app_id)}.")
+    try:
+        yield
+    finally:
+        turn.release()
 
 
 def windows_of(windows: Sequence[Window], app_id: str) -> list[Window]:
     """mousepad finds org.xfce.mousepad and firefox finds firefox-esr; code does not find xcode."""
-    wanted = app_id.casefold()
+    wanted = os.path.basename(app_id).casefold() or app_id
     exact = [window for window in windows if window["app_id"].casefold() == wanted]
     return exact or [
         window

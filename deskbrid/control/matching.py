@@ -20,7 +20,8 @@ def matching_windows(windows: Sequence[Window], selector: str) -> list[Window]:
         rules = [lambda window: window["is_focused"]]
     else:
         rules = [
-            lambda window: window["native_id"] == wanted,
+            # A plain number, as Sway has, is more likely part of a title.
+            lambda window: wanted.startswith("0x") and window["native_id"] == wanted,
             lambda window: window["app_id"].casefold() == wanted,
             lambda window: window["title"].casefold() == wanted,
             lambda window: wanted in window["app_id"].casefold(),

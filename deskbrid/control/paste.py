@@ -1,17 +1,24 @@
 """Entering long text through the clipboard, which ends as it began."""
 
+import contextlib
 import re
+import threading
+import time
+from typing import ClassVar
 
 from deskbrid import waiting
 from deskbrid.backends.ports import SECRET_HINT, TEXT, Clipboard, Keyboard
 from deskbrid.control.matching import label
 from deskbrid.control.typist import let_app_read
+from deskbrid.host import quiet
 from deskbrid.keyboard import keysyms
-from deskbrid.protocol.errors import timed_out
+from deskbrid.protocol.errors import DeskbridError, timed_out
 from deskbrid.protocol.records import Selection, Window
 
 # An app may ask again, and must not get the old content then.
 _SECOND_READ_SECONDS = 0.05
+_LEAST_PATIENCE, _GRACE_SECONDS, _LONGEST_STALL_SECONDS = 0.5, 5, 300
+_OURS = "application/x-deskbrid-paste"
 _PASTES_PRIMARY = re.compile(r"[uk]?xterm|koi8rxterm|u?rxvt.*|mlterm|eterm|aterm")
 _TERMINALS = re.compile(
     r".*term(inal|inator|inology|ite|it)?(-server)?|(.*\.)?(konsole|yakuake|alacritty|kitty"
@@ -32,35 +39,79 @@ def shortcut_of(app_id: str) -> tuple[Selection, list[str]]:
 
 def paste(keyboard: Keyboard, clipboard: Clipboard, window: Window, text: str) -> None:
     selection, keys = shortcut_of(window["app_id"])
-    offered = ((kind, clipboard.read(selection, kind)) for kind in clipboard.mime_types(selection))
-    previous = {kind: data for kind, data in offered if data is not None}
-    readers: set[int | None] = set()
-
-    def on_read(pid: int | None) -> None:
-        readers.add(pid)
-        waiting.wake()
-
-    def app_has_read() -> bool:
-        # A clipboard manager may be first.
-        return bool(readers & {window["pid"], None} if window["pid"] else readers)
-
-    clipboard.write(selection, {TEXT: text.encode(), SECRET_HINT: b"secret"}, on_read)
+    loan = _Loan(clipboard, selection, window["pid"])
+    loan.offer(text)
+    may_still_paste = False
     try:
         # Chromium reads each new copy at once, which is no sign that it has pasted.
-        let_app_read(keyboard)
-        readers.clear()
+        if not keyboard.wait_until_read(waiting.deadline(at_least=_LEAST_PATIENCE)):
+            raise timed_out(f"{label(window)} is not reading its input. Nothing was pasted.")
+        waiting.checkpoint()
+        loan.readers.clear()
+        may_still_paste = True
         keyboard.tap(keysyms.of_combo(keys))
-        if not waiting.wait_until(app_has_read, waiting.deadline()):
+        if not waiting.wait_until(loan.was_read, waiting.deadline(at_least=_LEAST_PATIENCE)):
+            has_read = keyboard.wait_until_read(time.monotonic() + _SECOND_READ_SECONDS)
+            may_still_paste = not (has_read and keyboard.gives_receipts())
             raise timed_out(
                 f"{label(window)} did not paste on {'+'.join(keys)}. Put the cursor in a text "
                 'field, or leave out "method".'
             )
-        until = waiting.briefly(waiting.PATIENCE)
-        while app_has_read() and waiting.remaining(until):
-            readers.clear()
+        may_still_paste, until = False, time.monotonic() + waiting.PATIENCE
+        while loan.was_read() and waiting.remaining(until):
+            loan.readers.clear()
             let_app_read(keyboard)
-            waiting.wait_until(app_has_read, waiting.briefly(_SECOND_READ_SECONDS))
+            waiting.wait_until(loan.was_read, time.monotonic() + _SECOND_READ_SECONDS)
     finally:
-        # Unless someone has copied something newer meanwhile.
-        if SECRET_HINT in clipboard.mime_types(selection):
-            clipboard.write(selection, previous)
+        if may_still_paste:
+            # The shortcut is still in the app's queue, and must not paste what was there before.
+            loan.offer("")
+            threading.Thread(target=loan.give_back_later, name="paste", daemon=True).start()
+        else:
+            loan.give_back()
+
+
+class _Loan:
+    """The clipboard, borrowed."""
+
+    #: By selection, the loan that has yet to be given back.
+    _open: ClassVar[dict[Selection, "_Loan"]] = {}
+
+    def __init__(self, clipboard: Clipboard, selection: Selection, pid: int | None) -> None:
+        self._clipboard, self._selection, self._pid = clipboard, selection, pid
+        self.readers: set[int | None] = set()
+        kinds = clipboard.mime_types(selection)
+        if _OURS in kinds and selection in self._open:
+            self._previous: dict[str, bytes] = self._open[selection]._previous
+        else:
+            offered = ((kind, clipboard.read(selection, kind)) for kind in kinds)
+            self._previous = {kind: data for kind, data in offered if data is not None}
+        self._open[selection] = self
+
+    def offer(self, text: str) -> None:
+        content = {TEXT: text.encode(), SECRET_HINT: b"secret", _OURS: b""}
+        self._clipboard.write(self._selection, content, self._on_read)
+
+    def _on_read(self, pid: int | None) -> None:
+        self.readers.add(pid)
+        waiting.wake()
+
+    def was_read(self) -> bool:
+        # A clipboard manager may be first.
+        return bool(self.readers & {self._pid, None} if self._pid else self.readers)
+
+    def give_back(self) -> None:
+        """Unless someone has copied, or borrowed, since."""
+        if self._open.get(self._selection) is self:
+            if _OURS in self._clipboard.mime_types(self._selection):
+                self._clipboard.write(self._selection, self._previous)
+            self._open.pop(self._selection, None)
+
+    def give_back_later(self) -> None:
+        until = time.monotonic() + _LONGEST_STALL_SECONDS
+        while not waiting.wait_until(self.was_read, time.monotonic() + _GRACE_SECONDS):
+            if not waiting.remaining(until) or quiet.is_asleep(self._pid):
+                break
+        quiet.let_app_settle(self._pid)
+        with contextlib.suppress(DeskbridError):
+            self.give_back()

@@ -5,7 +5,6 @@ from typing import Any
 
 from deskbrid import waiting
 from deskbrid.backends.desktop import Desktop, Observer
-from deskbrid.backends.ports import SECRET_HINT, TEXT
 from deskbrid.control.events import EventHub, Happening
 from deskbrid.control.history import ClipboardHistory
 from deskbrid.protocol.records import Monitor, Window, Workspace
@@ -26,6 +25,7 @@ class Tracker(Observer):
         self._windows: dict[str, Window] = {}
         self._monitors: dict[str, Monitor] = {}
         self._workspace: Workspace | None = None
+        self._on_demand: Callable[[bool], None] = lambda _: None
 
     def start(self, desktop: Desktop) -> None:
         with self._hub.lock:
@@ -89,17 +89,18 @@ class Tracker(Observer):
                     self.happened("monitor.changed" if name in before else "monitor.added", monitor)
 
     def copied(self, mime_types: list[str], read_text: Callable[[], bytes | None]) -> None:
-        secret = SECRET_HINT in mime_types
-        try:
-            # First, so that whoever hears the event finds the text in the history.
-            if self._history.enabled and TEXT in mime_types and not secret:
-                self._history.add(read_text() or b"")
-        finally:
-            self.happened("clipboard.changed", {"mime_types": mime_types, "secret": secret})
+        self._history.copied(mime_types, read_text)
 
     def happened(self, event: str, data: Mapping[str, object]) -> None:
         if self._identity:
             self._hub.publish(event, data)
+
+    def follow_geometry(self, on_change: Callable[[bool], None]) -> None:
+        self._on_demand = on_change
+        self.demand_changed()
+
+    def demand_changed(self) -> None:
+        self._on_demand(self._hub.is_wanted("window.changed"))
 
     def lost(self) -> None:
         self._on_lost(self)

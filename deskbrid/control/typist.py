@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import cast
 
 from deskbrid import waiting
 from deskbrid.backends.ports import Keyboard
@@ -30,7 +31,7 @@ def type_text(
             keyboard.type(run)
             typed += len(run)
     except DeskbridError as error:
-        error.details["typed"] = typed
+        error.details["typed"] = typed = typed + cast(int, error.details.get("typed", 0))
         error.message += f" Stopped after {typed} of {len(text)} characters."
         raise
     let_app_read(keyboard)

@@ -9,8 +9,6 @@ from deskbrid.protocol.errors import BackendError, NotFound, timed_out
 from deskbrid.protocol.geometry import describe, edges
 from deskbrid.protocol.records import Rect, Window, Workspace
 
-# A terminal rounds its size to whole characters.
-_ROUNDING_PIXELS = 32
 _SETTLE_SECONDS = 0.1
 _IGNORED_SECONDS = 1.0
 
@@ -81,9 +79,11 @@ def move_resize(
     if before == wanted:
         return window
 
+    step = placement.size_step(window)
+
     def is_close(now: Window) -> bool:
         offsets = (abs(a - b) for a, b in zip(edges(now["geometry"]), edges(wanted), strict=True))
-        return max(offsets) <= _ROUNDING_PIXELS
+        return max(offsets) <= step
 
     def has_landed(now: Window) -> bool:
         frame = now["geometry"]

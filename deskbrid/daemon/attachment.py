@@ -26,6 +26,11 @@ class Attachment(DesktopSource):
         self._attached: tuple[Desktop, Tracker] | None = None
         self._detached = threading.Event()
         self._detached.set()
+        hub.on_demand(["window.changed"], self._pass_on_demand)
+
+    def _pass_on_demand(self) -> None:
+        if attached := self._attached:
+            attached[1].demand_changed()
 
     def current(self) -> Desktop:
         if attached := self._attached:
@@ -42,6 +47,7 @@ class Attachment(DesktopSource):
                 tracker.start(desktop)
                 self._attached = desktop, tracker
                 self._detached.clear()
+                tracker.demand_changed()
             return self._attached[0]
         finally:
             self._lock.release()

@@ -7,12 +7,13 @@ import re
 import select
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
 from collections.abc import Sequence
 
 from deskbrid import locations
-from deskbrid.backends.x11.address import COOKIE, FAMILY_WILD
+from deskbrid.backends.x11.address import COOKIE, FAMILY_LOCAL, FAMILY_WILD
 from deskbrid.host import programs
 from deskbrid.host.files import write_atomically
 from deskbrid.protocol.errors import BackendError, InvalidParams, NotSupported
@@ -54,7 +55,8 @@ class PrivateDesktop:
             raise NotSupported(f"{_LAUNCHER} is missing. Install it: apt install at-spi2-core")
         for name in list(filter(_OTHER_DESKTOP.fullmatch, os.environ)):
             del os.environ[name]
-        folder = tempfile.mkdtemp(prefix="deskbrid-desktop-", dir=locations.runtime_folder())
+        _sweep(parent := locations.runtime_folder())
+        folder = tempfile.mkdtemp(prefix=f"deskbrid-desktop-{os.getpid()}-", dir=parent)
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         self._stack, self._log_path = stack, f"{folder}/log"
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
@@ -63,12 +65,16 @@ class PrivateDesktop:
         self.variables = {
             "XAUTHORITY": authority,
             "XDG_RUNTIME_DIR": folder,
+            # With the user's own settings, Chromium would hand its window to the user's instance.
+            "XDG_CONFIG_HOME": f"{folder}/config",
             "XDG_SESSION_TYPE": "x11",
             "DESKBRID_SOCKET": socket_path,
         }
-        write_atomically(authority, _new_cookie_file(), overwrite=False, mode=0o600, durable=False)
-        screen = ["-screen", "0", f"{size[0]}x{size[1]}x24", "-noreset", "-nolisten", "tcp"]
         display = self.variables["DISPLAY"] = _unused_display()
+        write_atomically(
+            authority, _cookie_file(display), overwrite=False, mode=0o600, durable=False
+        )
+        screen = ["-screen", "0", f"{size[0]}x{size[1]}x24", "-noreset", "-nolisten", "tcp"]
         self._start_and_ask(["Xvfb", display, "-auth", authority, "-displayfd", "1", *screen])
         bus = [
             "--session",
@@ -79,8 +85,7 @@ class PrivateDesktop:
         ]
         self.variables["DBUS_SESSION_BUS_ADDRESS"] = self._start_and_ask(["dbus-daemon", *bus])
         self._start([launcher, "--launch-immediately"])
-        # The user's own openbox settings belong to another desktop.
-        self._start(["openbox", "--sm-disable"], XDG_CONFIG_HOME=folder, XDG_CACHE_HOME=folder)
+        self._start(["openbox", "--sm-disable"], XDG_CACHE_HOME=folder)
 
     def check(self) -> None:
         """Raise if one of its programs has ended."""
@@ -130,10 +135,23 @@ def _unused_display() -> str:
             return f":{number}"
 
 
-def _new_cookie_file() -> bytes:
-    any_host, any_display = b"", b""
-    fields = any_host, any_display, COOKIE, os.urandom(16)
-    return FAMILY_WILD.to_bytes(2) + b"".join(len(field).to_bytes(2) + field for field in fields)
+def _cookie_file(display: str) -> bytes:
+    """python-xlib finds only an entry for this host; a container, only one for any host."""
+    cookie, entries = os.urandom(16), b""
+    for family, host in ((FAMILY_LOCAL, os.uname().nodename), (FAMILY_WILD, "")):
+        fields = host.encode(), display.lstrip(":").encode(), COOKIE, cookie
+        entries += family.to_bytes(2) + b"".join(len(field).to_bytes(2) + field for field in fields)
+    return entries
+
+
+def _sweep(parent: str) -> None:
+    """Remove the folders of daemons that were killed. A live desktop's bus answers."""
+    for name in os.listdir(parent):
+        found = re.fullmatch(r"deskbrid-desktop-([0-9]+)-\w+", name)
+        if found and not os.path.exists(f"/proc/{found[1]}"):
+            with socket.socket(socket.AF_UNIX) as probe:
+                if probe.connect_ex(f"{parent}/{name}/bus"):
+                    shutil.rmtree(f"{parent}/{name}", ignore_errors=True)
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

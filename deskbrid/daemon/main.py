@@ -41,7 +41,11 @@ def run(
     logging.basicConfig(level=level.upper(), format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("PIL").setLevel(logging.INFO)
     next_signal = _catch_signals()
-    options = Options(settings.idle_seconds, settings.raw_input_events)
+    options = Options(
+        settings.idle_seconds,
+        settings.raw_input_events,
+        os.environ.get("DESKBRID_INPUT") == "uinput",
+    )
     with contextlib.ExitStack() as stack:
         server = Server(locations.socket_path(socket))
         stack.callback(server.stop)
@@ -52,7 +56,7 @@ def run(
             private = PrivateDesktop(stack, parse_size(headless or _DEFAULT_SIZE), server.path)
         detector = Detector(options, private.variables if private else None)
         hub = EventHub(raw_input_events=settings.raw_input_events)
-        history = ClipboardHistory(enabled=settings.clipboard_history)
+        history = ClipboardHistory(hub, enabled=settings.clipboard_history)
         attachment = Attachment(detector.attach, hub, history)
         if private:
             _await_window_manager(attachment, private.check)

@@ -83,8 +83,9 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                     '\n'
                     "The paste method uses the app's own paste shortcut, keeps the text out of "
                     'clipboard\n'
-                    "histories, and puts the clipboard's content back. A key pressed with down "
-                    'stays so until up,\n'
+                    "histories, and puts the clipboard's content back. It can confirm only that "
+                    'the app fetched\n'
+                    'the text. A key pressed with down stays so until up,\n'
                     'or for 30 seconds.',
                     (('action',
                       'name',

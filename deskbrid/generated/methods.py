@@ -381,7 +381,8 @@ class ActionMethods(ABC):
         the focus. Typing also stops if the client disconnects.
 
         The paste method uses the app's own paste shortcut, keeps the text out of clipboard
-        histories, and puts the clipboard's content back. A key pressed with down stays so until up,
+        histories, and puts the clipboard's content back. It can confirm only that the app fetched
+        the text. A key pressed with down stays so until up,
         or for 30 seconds.
 
         action: What to do.

@@ -32,6 +32,8 @@ class Action:
     params: dict[str, Param]
     result: Any
     example: dict[str, Any]
+    #: Refuses bad combinations of the given parameters, which it gets by name. It does no I/O.
+    check: Callable[..., object] | None
 
     @property
     def description(self) -> str:
@@ -56,6 +58,8 @@ class Action:
                     raise InvalidParams(f"{self.name} needs {name}: {param.help}.")
             elif (verbs := param.only_for or param.required_for) and verb not in verbs:
                 raise InvalidParams(f"{name} goes with action {' or '.join(verbs)}, not {verb}.")
+        if self.check:
+            self.check(**values)
         return values
 
     def _unknown(self, name: str) -> InvalidParams:
@@ -84,6 +88,7 @@ def action(
     effect: Effect,
     example: dict[str, Any] | None = None,
     modules: tuple[str, ...] = (),
+    check: Callable[..., object] | None = None,
 ) -> Callable[[Handler], Handler]:
     """Declare a handler: injected parts before its slash, wire parameters after its star."""
 
@@ -100,7 +105,7 @@ def action(
         request = {"type": name, **(example or {})}
         result = signature.return_annotation
         ACTIONS[name] = Action(
-            name, effect, handler, tuple(needs), modules, params, result, request
+            name, effect, handler, tuple(needs), modules, params, result, request, check
         )
         return handler
 

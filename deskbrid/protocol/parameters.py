@@ -128,6 +128,8 @@ def _path(value: Any) -> Any:
     path = os.path.expanduser(_name(_text(value)))
     if not os.path.isabs(path):
         raise ValueError(f"must be an absolute path or start with ~, not {quote(value)}")
+    if re.match(r"/(dev/(std(in|out|err)|fd)|proc/(thread-)?self)(/|$)", os.path.normpath(path)):
+        raise ValueError("would mean the daemon's own descriptors or process, not the caller's")
     return path
 
 

@@ -6,11 +6,13 @@ from deskbrid import Client
 from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon
 from tests.rigs.poll import PATIENCE
+from tests.rigs.wayland import SwayDesktop
 from tests.rigs.x11 import X11Desktop
 
 DESKTOPS = [
     pytest.param(lambda: X11Desktop("openbox"), id="openbox"),
     pytest.param(lambda: X11Desktop("i3"), id="i3"),
+    pytest.param(SwayDesktop, id="sway"),
 ]
 
 

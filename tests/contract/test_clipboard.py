@@ -45,7 +45,7 @@ def test_with_a_gtk_app(client, apps):
     app, large = apps.gtk(), "żółw 😀 " * 100_000
     for text in ("żółw 😀", large):
         client.clipboard_write(text)
-        assert app.pasted_text() == text
+        becomes(app.pasted_text, text)
         app.copy(text.upper())
         becomes(lambda: client.clipboard_read()["text"], text.upper())
 

@@ -6,13 +6,13 @@ import pytest
 
 from deskbrid import BackendError, InvalidParams, NotFound
 from tests.rigs.daemon import next_event
-from tests.rigs.poll import becomes, until
+from tests.rigs.poll import SLOWNESS, becomes, until
 from tests.rigs.sandbox import stopped
 
 ASCII = string.ascii_letters + string.digits + string.punctuation + " "
 OUTSIDE = "ÁÅŞ żółw 😀 " + "".join(chr(0x4E00 + 7 * n) for n in range(300))
 MIXED = "Hello, WORLD! ÁÅŞ żółw Да ελληνικά 日本語 שלום 😀 ¤€ß\n" + ASCII
-LEFT_META = 125
+D, CAPS_LOCK, LEFT_META = 32, 58, 125
 
 
 def type_text(client, text, **more):
@@ -42,18 +42,19 @@ def test_several_groups(desktop, client, apps, active):
     client.input_keyboard("combo", keys="ctrl+a")
     becomes(app.selected, "Yes Да")
     app.clear()
-    for pressed in (True, False):
-        desktop.physical_key(32, pressed)
+    desktop.physical_tap(D)
     becomes(app.text, {"us": "d", "ru": "в"}[active])
     client.input_layout_set(0)
 
 
-def test_a_shortcut_works_with_no_latin_layout(desktop, client, apps):
+@pytest.mark.parametrize("kind", ["gtk", "chromium"])
+def test_a_shortcut_works_with_no_latin_layout(desktop, client, apps, kind):
     desktop.set_layout("ru")
-    app = apps.gtk()
-    type_text(client, "Да")
+    app = getattr(apps, kind)()
+    type_text(client, "Нет")
     client.input_keyboard("combo", keys=["ctrl", "a"])
-    becomes(app.selected, "Да")
+    type_text(client, "Да")
+    becomes(app.text, "Да")
 
 
 def test_a_layout_that_is_not_set_up_is_refused(client):
@@ -76,7 +77,7 @@ def test_characters_outside_the_keymap_reach_a_slow_app(desktop, client, apps):
     becomes(app.text, OUTSIDE)
 
 
-@pytest.mark.parametrize("kind", ["gtk", "gtk4", "xterm", "chromium"])
+@pytest.mark.parametrize("kind", ["gtk", "gtk4", "qt", "xterm", "chromium"])
 def test_any_text_arrives_exactly(client, apps, kind):
     app = getattr(apps, kind)()
     type_text(client, MIXED + OUTSIDE)
@@ -110,14 +111,13 @@ def test_line_endings_and_tabs(client, apps):
 
 def test_caps_lock_is_ignored_and_stays_on(desktop, client, apps):
     app = apps.gtk()
-    client.input_keyboard("key", key="capslock")
-    assert desktop.caps_lock_is_on()
+    desktop.physical_tap(CAPS_LOCK)
     type_text(client, "Mixed case é Ž 1!")
     client.input_keyboard("key", key="x")
-    assert desktop.caps_lock_is_on()
-    client.input_keyboard("key", key="Caps_Lock")
-    assert not desktop.caps_lock_is_on()
     becomes(app.text, "Mixed case é Ž 1!x")
+    for code in (D, CAPS_LOCK, D):
+        desktop.physical_tap(code)
+    becomes(app.text, "Mixed case é Ž 1!xDd")
 
 
 @pytest.mark.parametrize("holder", ["program", "person"])
@@ -137,7 +137,7 @@ def test_a_key_held_elsewhere_and_let_go_midway(desktop, daemon, client, apps, h
         typing.result()
     becomes(app.text, text)
     assert not any(modifiers for name, modifiers in presses(app) if name in text)
-    assert desktop.pressed_inputs() == []
+    becomes(app.held, [])
 
 
 def test_two_clients_do_not_interleave(daemon, apps):
@@ -171,9 +171,8 @@ def test_combinations(desktop, client, apps, keys, expected):
     app = apps.gtk(color="white")
     client.input_keyboard("combo", keys=keys)
     until(lambda: presses(app))
-    becomes(app.keys_down, 0)
+    becomes(app.held, [])
     assert presses(app)[-1] == expected
-    assert desktop.pressed_inputs() == []
 
 
 def test_a_held_key_outlives_its_connection_and_leaves_text_alone(desktop, daemon, client, apps):
@@ -185,7 +184,7 @@ def test_a_held_key_outlives_its_connection_and_leaves_text_alone(desktop, daemo
     daemon.cli("input", "keyboard", "up", "shift")
     client.input_keyboard("key", key="d")
     becomes(app.text, "AbCd")
-    assert desktop.pressed_inputs() == []
+    becomes(app.held, [])
 
 
 @pytest.mark.parametrize(
@@ -227,7 +226,31 @@ def test_typing_stops_when_its_client_vanishes(desktop, daemon, client, apps):
     type_text(client, ".")
     until(lambda: app.text().endswith("X."))
     assert len(app.text()) < 500
-    assert desktop.pressed_inputs() == []
+    becomes(app.held, [])
+
+
+def test_a_request_abandoned_in_the_queue_is_never_typed(daemon, client, apps):
+    app, quitter = apps.gtk(), daemon.wire()
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(type_text, daemon.client(), "ab", delay_ms=1000 * SLOWNESS)
+        until(app.text)
+        quitter.send({"type": "input.keyboard", "action": "type", "text": "CANCELLED"})
+        quitter.close()
+        first.result()
+    type_text(client, ".")
+    becomes(app.text, "ab.")
+
+
+def test_lines_after_one_that_closes_the_window_go_nowhere(desktop, client, apps):
+    bystander = apps.gtk()
+    for _ in range(4):
+        terminal = client.windows_activate_or_launch(
+            "xterm", command=["xterm", "-e", "head", "-n1"]
+        )
+        with pytest.raises((BackendError, NotFound)):
+            type_text(client, "exit\n" + "echo Grüße\n" * 3, window_id=terminal["window"]["id"])
+        becomes(lambda: len(client.windows_list()), 1)
+    assert bystander.text() == ""
 
 
 def test_timeout_says_how_much_was_typed(client, apps):
@@ -246,7 +269,7 @@ def test_a_hung_app_is_an_error_and_the_keymap_is_put_back(desktop, client, apps
     assert desktop.keymap() == before
 
 
-@pytest.mark.parametrize("kind", ["gtk", "xterm", "chromium"])
+@pytest.mark.parametrize("kind", ["gtk", "qt", "xterm", "chromium"])
 def test_paste_is_exact_and_leaves_no_trace(desktop, client, apps, kind):
     app, text = getattr(apps, kind)(), (MIXED + "\n") * 70
     desktop.copy(b"\x89PNG picture", "image/png")
@@ -265,6 +288,27 @@ def test_a_paste_that_nothing_takes_is_an_error(desktop, client, apps):
     with pytest.raises(BackendError, match="did not paste"):
         type_text(client, "lost", method="paste", timeout_ms=700)
     assert desktop.paste() == b"before"
+
+
+@pytest.mark.parametrize("kind", ["gtk", "xterm"])
+def test_a_late_paste_never_inserts_the_old_clipboard(desktop, client, apps, kind):
+    app = getattr(apps, kind)()
+    for selection in ("clipboard", "primary"):
+        client.clipboard_write("old password", selection=selection, secret=True)
+    with stopped(app.process), pytest.raises(BackendError):
+        type_text(client, "new", method="paste", timeout_ms=600)
+    type_text(client, ".")
+    becomes(app.text, ".")
+    becomes(lambda: (desktop.paste(), desktop.paste(selection="primary")), (b"old password",) * 2)
+    assert app.text() == "."
+
+
+def test_paste_does_not_bring_cleared_history_back(client, apps):
+    apps.gtk()
+    client.clipboard_write("private")
+    client.clipboard_history_clear()
+    type_text(client, "text", method="paste")
+    assert client.clipboard_history() == {"entries": []}
 
 
 def test_events_and_the_log_never_hold_the_text(daemon, client, apps, events):

@@ -35,7 +35,7 @@ def test_double_click(client, canvas):
 def test_modifiers_last_for_the_click(desktop, client, canvas):
     client.input_mouse("click", *canvas.at(5, 5), modifiers="ctrl+shift")
     becomes(lambda: [event[4] for event in canvas.clicks()], [["shift", "ctrl"]] * 2)
-    assert desktop.pressed_inputs() == []
+    becomes(canvas.held, [])
 
 
 def test_scroll(client, canvas):
@@ -67,16 +67,16 @@ def test_a_client_that_vanishes_lets_go(desktop, daemon, canvas):
     until(canvas.clicks)
     wire.close()
     becomes(lambda: [event[0] for event in canvas.clicks()], ["press", "release"])
-    becomes(desktop.pressed_inputs, [])
+    becomes(canvas.held, [])
 
 
 def test_sigterm_releases_everything(desktop, canvas):
     with Daemon(desktop) as doomed:
         doomed.cli("input", "keyboard", "down", "ctrl")
         doomed.cli("input", "mouse", "down", *canvas.at(5, 5))
-        assert len(desktop.pressed_inputs()) == 2
+        becomes(lambda: len(canvas.held()), 2)
     assert doomed.process.returncode == 0
-    assert desktop.pressed_inputs() == []
+    becomes(canvas.held, [])
 
 
 def test_a_point_off_the_desktop_is_refused_not_clamped(desktop, client, canvas):
@@ -103,12 +103,10 @@ def test_idle_time_and_its_events(desktop):
     with Daemon(desktop, config={"idle_seconds": 0.5}) as daemon:
         client = daemon.client()
         with client.events("input.idle", "input.active", timeout=15) as events:
-            for pressed in (True, False):
-                desktop.physical_key(42, pressed)
+            desktop.physical_tap(42)
             assert next_event(events, "input.idle") == {"idle_seconds": 0.5}
             before = until(lambda: (idle := client.system_idle()["idle_seconds"]) > 2 and idle)
-            for pressed in (True, False):
-                desktop.physical_key(42, pressed)
+            desktop.physical_tap(42)
             next_event(events, "input.active")
             assert client.system_idle()["idle_seconds"] < before
 
@@ -120,6 +118,9 @@ def test_raw_input_is_opt_in_and_only_physical(desktop, client):
         watcher = daemon.client()
         with watcher.events("input.key", "input.button", timeout=15) as events:
             client.input_keyboard("type", text="injected")
+            if not desktop.has_input_devices:
+                assert "no raw input events" in daemon.log
+                return
             for pressed in (True, False):
                 desktop.physical_key(30, pressed)
                 desktop.physical_left_button(pressed)

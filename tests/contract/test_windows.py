@@ -1,5 +1,7 @@
+import contextlib
 import shlex
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -161,12 +163,15 @@ def test_a_hidden_window_on_another_workspace_gets_the_keys_at_once(desktop, cli
     assert other.text() == ""
 
 
-def test_a_size_that_the_app_forbids_is_an_error(client, apps):
-    app = apps.gtk(fixed_size=True)
+@pytest.mark.parametrize("growth", [20, 300])
+def test_a_size_that_the_app_forbids_is_an_error_or_really_shown(desktop, client, apps, growth):
+    empty, app = desktop.screen(), apps.gtk(fixed_size=True)
     before = client.windows_move_resize(app.id, x=100, y=100)["geometry"]
-    with pytest.raises(BackendError, match="stays"):
-        client.windows_move_resize(app.id, width=900, height=600)
-    assert geometry(client, app) == before
+    with contextlib.suppress(BackendError):
+        # A compositor may give a window a frame larger than its content.
+        after = client.windows_move_resize(app.id, width=before["width"] + growth)["geometry"]
+        assert after != before
+    becomes(lambda: differing_box(empty, desktop.screen()), geometry(client, app))
 
 
 def test_every_preset(desktop, client, apps):
@@ -277,6 +282,15 @@ def test_activate_or_launch(desktop, client, apps):
     finally:
         assert client.windows_close(started["window"]["id"])["closed"]
     until(lambda: not psutil.pid_exists(started["window"]["pid"]))
+
+
+def test_two_requests_at_once_launch_one_app(daemon, client):
+    with ThreadPoolExecutor() as pool:
+        launch = [
+            pool.submit(daemon.client().windows_activate_or_launch, "/usr/bin/xterm") for _ in "ab"
+        ]
+    assert sorted(each.result()["launched"] for each in launch) == [False, True]
+    assert client.windows_close("xterm")["closed"]
 
 
 def test_a_launch_that_fails_says_so_at_once(client):

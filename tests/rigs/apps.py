@@ -22,7 +22,7 @@ _PAGE = """<!doctype html><meta charset=utf-8><title>loading</title>
 const field = document.querySelector("textarea");
 let count = 0;
 field.oninput = () => fetch("/" + ++count, {method: "POST", body: field.value});
-field.onfocus = () => document.title = "TITLE";
+setInterval(() => document.activeElement == field && (document.title = "TITLE"), 20);
 </script>"""
 _GTK4_APP = """
 import sys, gi
@@ -33,6 +33,15 @@ save = lambda buffer: GLib.file_set_contents(sys.argv[2], buffer.props.text.enco
 view.get_buffer().connect("changed", save)
 Gtk.Window(title=sys.argv[1], child=view, default_width=400, default_height=300).present()
 GLib.MainLoop().run()
+"""
+_QT_APP = """
+import pathlib, sys
+from PyQt5.QtWidgets import QApplication, QPlainTextEdit
+app, file = QApplication([]), pathlib.Path(sys.argv[2])
+editor = QPlainTextEdit(windowTitle=sys.argv[1])
+editor.textChanged.connect(lambda: file.write_text(editor.toPlainText()))
+editor.show()
+app.exec()
 """
 
 
@@ -52,10 +61,6 @@ class GtkApp(App):
             return json.loads(self.process.stdout.readline())
 
         return call
-
-    def keys_down(self):
-        changes = self.key_events()
-        return sum(pressed for _, pressed, _ in changes) - sum(not p for _, p, _ in changes)
 
     def clicks(self):
         return [event for event in self.pointer_events() if event[0] != "motion"]
@@ -97,12 +102,14 @@ class Apps(contextlib.ExitStack):
     def canvas(self, place, color="red"):
         """A window of one colour. Its `at` gives desktop points, judged by a picture of it."""
         app = self.gtk(color=color)
-        self._client.windows_move_resize(app.id, **place)
+        can_place = "windows.move_resize" not in self._desktop.unsupported
+        if can_place:
+            self._client.windows_move_resize(app.id, **place)
 
         def painted():
             box = box_of(self._desktop.screen(), ImageColor.getrgb(color))
             is_whole = box and [box["width"], box["height"]] == app.content_size()
-            is_there = is_whole and all(abs(box[key] - place[key]) < 40 for key in place)
+            is_there = is_whole and all(abs(box[k] - place[k]) < 40 for k in place if can_place)
             return box if is_there else None
 
         box = until(painted)
@@ -124,10 +131,23 @@ class Apps(contextlib.ExitStack):
             env={"GSK_RENDERER": "cairo"},
         )
 
+    def qt(self):
+        return self._with_file(
+            "Qt",
+            lambda title, file: (SYSTEM_PYTHON, "-c", _QT_APP, title, file),
+            env={"QT_QPA_PLATFORM": "wayland" if "WAYLAND_DISPLAY" in self._desktop.env else "xcb"},
+        )
+
     def xterm(self):
+        return self._terminal("xterm", "-e")
+
+    def foot(self):
+        return self._terminal("foot", "--")
+
+    def _terminal(self, program, then):
         script = 'stty -icanon -echo; exec cat > "$0"'
         app = self._with_file(
-            "Terminal", lambda title, file: ("xterm", "-T", title, "-e", "sh", "-c", script, file)
+            "Terminal", lambda title, file: (program, "-T", title, then, "sh", "-c", script, file)
         )
         until(lambda: app.text() is not None)
         return app

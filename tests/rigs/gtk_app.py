@@ -35,14 +35,13 @@ def held(event):
 class App:
     def __init__(self, options):
         self.options, self.keys, self.pointer, self.others = options, [], [], []
+        self.down = set()
         self.window = Gtk.Window(title=options.title, default_width=420, default_height=300)
         self.view = Gtk.TextView(wrap_mode=Gtk.WrapMode.CHAR)
         if options.color:
             self.content = Gtk.DrawingArea()
             self.content.add_events(
-                Gdk.EventMask.ALL_EVENTS_MASK
-                & ~Gdk.EventMask.SMOOTH_SCROLL_MASK
-                & ~Gdk.EventMask.POINTER_MOTION_HINT_MASK
+                Gdk.EventMask.ALL_EVENTS_MASK & ~Gdk.EventMask.POINTER_MOTION_HINT_MASK
             )
             self.content.connect("event", self.on_pointer)
             style = Gtk.CssProvider()
@@ -61,14 +60,19 @@ class App:
 
     def on_key(self, _, event, pressed):
         time.sleep(self.options.ms_per_event / 1000)
+        (self.down.add if pressed else self.down.discard)(f"key {event.hardware_keycode}")
         self.keys.append([Gdk.keyval_name(event.keyval), pressed, held(event)])
 
     def on_pointer(self, _, event):
         if kind := POINTER_EVENTS.get(event.type):
             _, x, y = event.get_coords()
             which = event.get_button()[1]
+            if kind in ("press", "release"):
+                (self.down.add if kind == "press" else self.down.discard)(f"button {which}")
             if kind == "scroll":
-                which = event.get_scroll_direction()[1].value_nick
+                is_smooth, dx, dy = event.get_scroll_deltas()
+                smooth = ("right" if dx > 0 else "left") if dx else "down" if dy > 0 else "up"
+                which = smooth if is_smooth else event.get_scroll_direction()[1].value_nick
             modifiers = [name for name, mask in MODIFIERS.items() if event.get_state()[1] & mask]
             self.pointer.append([kind, which, round(x), round(y), modifiers])
 
@@ -90,6 +94,9 @@ class App:
         buffer = self.view.get_buffer()
         bounds = buffer.get_selection_bounds()
         return buffer.get_text(*bounds, True) if bounds else ""
+
+    def held(self):
+        return sorted(self.down)
 
     def key_events(self):
         return self.keys
@@ -129,6 +136,11 @@ class App:
 
         GLib.timeout_add(20, step)
 
+    def open_menu(self):
+        self.others.append(menu := Gtk.Menu())
+        menu.append(Gtk.MenuItem(label="Item", visible=True))
+        menu.popup_at_widget(self.content, Gdk.Gravity.CENTER, Gdk.Gravity.CENTER, None)
+
     def copy(self, text):
         Gtk.Clipboard.get(Gdk.SELECTION_CLIPBOARD).set_text(text, -1)
 
@@ -136,10 +148,9 @@ class App:
         owner = Gtk.Invisible()
         self.others.append(owner)
         owner.realize()
-        for target in ("UTF8_STRING", "text/plain;charset=utf-8", "x-kde-passwordManagerHint"):
-            Gtk.selection_add_target(
-                owner, Gdk.SELECTION_CLIPBOARD, Gdk.atom_intern(target, False), 0
-            )
+        names = "UTF8_STRING", "text/plain;charset=utf-8", "x-kde-passwordManagerHint"
+        targets = [Gtk.TargetEntry.new(name, 0, 0) for name in names]
+        Gtk.selection_add_targets(owner, Gdk.SELECTION_CLIPBOARD, targets)
 
         def serve(_, data, *__):
             is_hint = "Hint" in data.get_target().name()

@@ -1,8 +1,11 @@
 """Tests poll to a deadline, and never sleep in the hope that something has happened."""
 
+import os
 import time
 
-PATIENCE = 15
+#: How many times slower than a real machine this one is. The guest sets it.
+SLOWNESS = int(os.environ.get("TEST_SLOWNESS", 1))
+PATIENCE = 15 * SLOWNESS
 _INTERVAL = 0.01
 
 

@@ -3,7 +3,6 @@
 import io
 import os
 import random
-import re
 import subprocess
 
 from PIL import Image
@@ -47,13 +46,13 @@ class X11Desktop(Sandbox):
     """Its public methods are what the contract suite asks of any desktop."""
 
     chromium_flags = ()
+    has_input_devices = knows_pids = True
 
     def __init__(self, manager="openbox", size="1280x800", depth=24, server="Xvfb", flags=()):
         super().__init__()
         self.manager_name, self.size = manager, tuple(map(int, size.split("x")))
         #: Actions that must answer not_supported here.
         self.unsupported = {"windows.maximize"} if manager == "i3" else set()
-        self.tiles = manager == "i3"
         self.second_workspace = 2 if manager == "i3" else 1
         self.env["DISPLAY"] = unused_display()
         self.env["XAUTHORITY"] = str(self.folder / "Xauthority")
@@ -125,22 +124,18 @@ class X11Desktop(Sandbox):
     def keymap(self):
         return self.output("xkbcomp", self.env["DISPLAY"], "-")
 
-    def caps_lock_is_on(self):
-        return re.search(r"Caps Lock: +on", self.output("xset", "q")) is not None
-
     def other_client_sets_key(self, name, pressed):
         self.run("xdotool", "keydown" if pressed else "keyup", name)
 
     def physical_key(self, evdev_code, pressed):
         self.run(SYSTEM_PYTHON, "-c", _PHYSICAL_INPUT, "Key", evdev_code + 8, int(pressed))
 
+    def physical_tap(self, evdev_code):
+        for pressed in (True, False):
+            self.physical_key(evdev_code, pressed)
+
     def physical_left_button(self, pressed):
         self.run(SYSTEM_PYTHON, "-c", _PHYSICAL_INPUT, "Button", 1, int(pressed))
-
-    def pressed_inputs(self):
-        """Every key and button that the injecting devices hold down."""
-        states = (self.output("xinput", "query-state", device) for device in (4, 5))
-        return [line.strip() for state in states for line in state.splitlines() if "=down" in line]
 
     def focus(self, window):
         self.run("wmctrl", "-ia", window["native_id"])

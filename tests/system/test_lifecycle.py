@@ -145,7 +145,8 @@ def test_private_desktops_run_side_by_side_and_keep_to_themselves(sandbox):
     assert inherited["DESKBRID_SOCKET"] == second.socket_path
 
     inside = second.client().system_info()["environment"]
-    assert sandbox.run("xprop", "-root", env=inside).stdout
+    assert inherited["XDG_CONFIG_HOME"].startswith(inside["XDG_RUNTIME_DIR"])
+    sandbox.run(SYSTEM_PYTHON, "-c", "import Xlib.display; Xlib.display.Display()", env=inside)
     assert sandbox.run("xprop", "-root", env={"DISPLAY": inside["DISPLAY"]}, check=False).returncode
     ask = ("dbus-send", "--print-reply", "--dest=org.a11y.Bus", "/org/a11y/bus")
     assert inside["XDG_RUNTIME_DIR"] in sandbox.output(*ask, "org.a11y.Bus.GetAddress", env=inside)
@@ -162,7 +163,9 @@ def test_a_private_desktop_ends_with_its_daemon(sandbox, ending):
     victim.send_signal(signal.SIGKILL if ending == "killed" else signal.SIGTERM)
     assert (daemon.process.wait(15) == 0) == (ending == "terminated")
     becomes(lambda: [process for process in family if is_running(process)], [])
-    assert ending == "killed" or list(sandbox.runtime.iterdir()) == []
+    if ending == "killed":
+        Daemon(sandbox, "--headless", "640x480", socket_path=daemon.socket_path).stop()
+    assert list(sandbox.runtime.iterdir()) == []
 
 
 def test_a_bad_size_is_refused(sandbox):

@@ -3,12 +3,13 @@
 import contextlib
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 from PIL import Image
 
-from deskbrid import BackendError, NotFound, NotSupported
+from deskbrid import BackendError, Client, NotFound, NotSupported
 from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon, next_event
 from tests.rigs.pictures import RED, box_of, differing_box
@@ -325,3 +326,52 @@ def test_a_wrong_cookie_is_explained():
         daemon = Daemon(desktop, env={"XAUTHORITY": desktop.home / "empty"})
         with pytest.raises(NotSupported, match="XAUTHORITY"):
             daemon.client().windows_list()
+
+
+def test_the_caps_lock_key_toggles_the_lock():
+    with running() as (desktop, client, _):
+        for state in ("on", "off"):
+            client.input_keyboard("key", key="capslock")
+            assert f"Caps Lock:   {state}" in desktop.output("xset", "q")
+
+
+def test_text_that_a_menu_or_nothing_would_get_is_refused():
+    with running() as (_, client, apps):
+        with pytest.raises(NotFound, match="No window has the focus"):
+            client.input_keyboard("type", text="lost")
+        wanted, other = apps.gtk(), apps.gtk()
+        other.open_menu()
+        with pytest.raises(BackendError, match="grabbed"):
+            client.input_keyboard("type", text="secret", window_id=other.id)
+        client.input_keyboard("key", key="Escape", window_id=other.id)
+        client.input_keyboard("type", text="now", window_id=wanted.id)
+        becomes(wanted.text, "now")
+
+
+def test_no_borrowed_key_follows_the_focus_elsewhere():
+    text = "".join(chr(0x4E00 + n) for n in range(250))
+    with running() as (desktop, client, apps), ThreadPoolExecutor() as pool:
+        other, wanted = apps.gtk(), apps.gtk(ms_per_event=10)
+        typist = Client(client.socket_path)
+        typing = pool.submit(typist.input_keyboard, "type", text=text, window_id=wanted.id)
+        until(wanted.text)
+        desktop.focus(other.window)
+        with typist, pytest.raises(BackendError, match="lost the focus") as failure:
+            typing.result()
+        assert (wanted.text(), other.text()) == (text[: failure.value.details["typed"]], "")
+
+
+def test_sigterm_during_a_loan_puts_the_keymap_back():
+    with X11Desktop("i3") as desktop, Daemon(desktop) as daemon:
+        app, before = Apps(desktop, daemon.client()).gtk(), desktop.keymap()
+        with stopped(app.process):
+            request = {
+                "type": "input.keyboard",
+                "action": "type",
+                "text": "世界",
+                "timeout_ms": 60000,
+            }
+            daemon.wire().send(request)
+            until(lambda: desktop.keymap() != before)
+            daemon.stop()
+        assert desktop.keymap() == before

@@ -8,6 +8,7 @@ import pytest
 
 from deskbrid import BackendError, InvalidParams, NotFound, PermissionDenied, locations
 from deskbrid.control import profiles
+from deskbrid.control.events import EventHub
 from deskbrid.control.gestures import Gestures
 from deskbrid.control.history import ClipboardHistory
 from deskbrid.host.files import write_atomically
@@ -125,7 +126,7 @@ def test_a_folder_that_others_could_have_prepared_is_refused(tmp_path):
 
 
 def test_the_history_is_bounded_in_entries_and_bytes():
-    history = ClipboardHistory(enabled=True)
+    history = ClipboardHistory(EventHub(raw_input_events=False), enabled=True)
     for number in range(300):
         history.add(b"%d" % number)
     history.add(bytes(5 << 20))

@@ -10,7 +10,7 @@ from Xlib import X
 from Xlib.protocol import request as core
 
 from deskbrid import waiting
-from deskbrid.backends.ports import Capture, Frame
+from deskbrid.backends.ports import Capture, Frame, Visibility
 from deskbrid.backends.x11 import extensions
 from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.managed import area_of
@@ -32,7 +32,7 @@ _ALL_PLANES = 0xFFFFFFFF
 _KEEP_MEMORY_SECONDS = 30
 
 
-class X11Capture(Capture):
+class X11Capture(Capture, Visibility):
     def __init__(self, x: Connection) -> None:
         screen = x.screen
         layout = _LAYOUTS.get((screen.bits_per_pixel, screen.red_mask, screen.little_endian))

@@ -1,25 +1,16 @@
-"""A connection with one lock, event handlers, and optionally a thread that listens."""
+"""An X connection: requests, atoms, extensions and event handlers."""
 
 import contextlib
-import logging
-import os
-import select
-import socket
 import struct
-import threading
-from collections import deque
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from Xlib import X
 from Xlib.protocol import request as core
 
-from deskbrid import waiting
 from deskbrid.backends.x11.address import Address
-from deskbrid.backends.x11.transport import Disconnected, Refused, Transport
-from deskbrid.protocol.errors import BackendError, NotSupported
-
-log = logging.getLogger(__name__)
+from deskbrid.backends.x11.transport import Refused, Transport
+from deskbrid.protocol.errors import NotSupported
 
 _CLIENT_MESSAGE = struct.Struct("=BBHII5I")
 
@@ -41,38 +32,18 @@ class _Barrier:
 
 
 class Connection(Transport):
-    """Use it inside `with connection:`, which holds its lock."""
-
     def __init__(self, address: Address) -> None:
         super().__init__(address)
         self.root = self.screen.root
-        self._lock = threading.Lock()
         self._atoms: dict[str, int] = {}
         self._atom_names: dict[int, str] = {}
         self._extensions: dict[str, Any] = {}
         self._handlers: dict[int, list[tuple[Any, Callable[[Any], None]]]] = {}
-        self._refreshers: list[Callable[[], None]] = []
-        self._announcements: deque[Callable[[], None]] = deque()
-        self._wakeups: select.epoll | None = None
-        self._bell = -1
 
-    def __enter__(self) -> "Connection":
-        if not self._lock.acquire(False) and not self._lock.acquire(
-            timeout=waiting.remaining(self.deadline())
-        ):
-            raise self.stalled()
-        if self._wakeups:
-            # Replies for this thread must not wake the listener, which would fight for the GIL.
-            self._wakeups.modify(self.socket, 0)
+    def __enter__(self) -> Self:
+        super().__enter__()
         self.refusals.clear()
         return self
-
-    def __exit__(self, failure: object, *_: object) -> None:
-        if self._wakeups:
-            self._wakeups.modify(self.socket, select.EPOLLIN)
-            if failure or self.events or self._announcements:
-                os.eventfd_write(self._bell, 1)
-        self._lock.release()
 
     def send(self, request: Any, /, **fields: Any) -> None:
         """Queue a request that has no reply."""
@@ -86,7 +57,6 @@ class Connection(Transport):
         return self.wait(request(self, True, **fields))
 
     def sync(self) -> None:
-        """Return once the server has done all that was sent, and we have its events."""
         self.send_request(barrier := _Barrier(), True)
         self.wait(barrier)
 
@@ -157,81 +127,9 @@ class Connection(Transport):
         """Handle events with this code, parsed by a python-xlib class, or raw without one."""
         self._handlers.setdefault(code, []).append((parser, handler))
 
-    def after_events(self, refresh: Callable[[], None]) -> None:
-        """Run after each batch of events, to fetch in one go what they made stale."""
-        self._refreshers.append(refresh)
-
-    def announce(self, callback: Callable[[], None]) -> None:
-        """Have the listener call this, in order, once the lock is free."""
-        self._announcements.append(callback)
-
-    def handle_events(self) -> None:
-        for _ in range(len(self.events)):
-            packet = self.events.popleft()
-            for parser, handler in self._handlers.get(packet[0] & 0x7F, ()):
-                handler(parser(packet, self) if parser else packet)
-        for refresh in self._refreshers:
-            refresh()
-
-    def catch_up(self) -> None:
-        """A barrier: whatever happened before this call has been handled after it."""
-        self.sync()
-        self.handle_events()
-
-    def handle_events_until(self, done: Callable[[], object], until: float) -> bool:
-        while True:
-            self.handle_events()
-            if done():
-                return True
-            if not (left := waiting.remaining(until)):
-                return False
-            if not self.events:
-                self.exchange(left)
-
-    def listen(self, name: str, on_lost: Callable[[], None]) -> None:
-        """Handle events as they come, on a thread of their own, until the connection ends."""
-        with self._lock:
-            self._bell = os.eventfd(1, os.EFD_CLOEXEC | os.EFD_NONBLOCK)
-            self._wakeups = wakeups = select.epoll()
-            wakeups.register(self.socket, select.EPOLLIN)
-            wakeups.register(self._bell, select.EPOLLIN)
-        threading.Thread(
-            target=self._listen, args=(wakeups, on_lost), name=name, daemon=True
-        ).start()
-
-    def _listen(self, wakeups: select.epoll, on_lost: Callable[[], None]) -> None:
-        while True:
-            if not self.events:
-                wakeups.poll()
-            with contextlib.suppress(BlockingIOError):
-                os.eventfd_read(self._bell)
-            try:
-                with self._lock:
-                    self.exchange(0)
-                    self.handle_events()
-                    self.flush()
-                while self._announcements:
-                    self._announcements.popleft()()
-            except Disconnected:
-                break
-            except BackendError as error:
-                log.warning("%s", error.message)
-            except Exception:
-                log.exception("Handling an X event failed")
-        with self._lock:
-            self._wakeups = None
-            wakeups.close()
-            os.close(self._bell)
-            self.socket.close()
-        on_lost()
-
-    def close(self) -> None:
-        """Wakes whoever waits on the connection. A listener ends, and closes the socket itself."""
-        with contextlib.suppress(OSError):
-            self.socket.shutdown(socket.SHUT_RDWR)
-        with self._lock:
-            if not self._wakeups:
-                self.socket.close()
+    def _dispatch(self, event: bytes) -> None:
+        for parser, handler in self._handlers.get(event[0] & 0x7F, ()):
+            handler(parser(event, self) if parser else event)
 
 
 def as_text(value: str | bytes) -> str:

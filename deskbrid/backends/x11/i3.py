@@ -1,8 +1,5 @@
 """i3, which needs its own IPC to float and hide windows and to make workspaces."""
 
-import re
-from collections.abc import Iterator
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from Xlib import Xutil
@@ -20,8 +17,8 @@ class I3Windows(EwmhWindows):
 
     def __init__(self, mirror: Mirror) -> None:
         super().__init__(mirror)
-        self._socket = mirror.root.text("I3_SOCKET_PATH")
-        self._unnumbered: dict[str, int] = {}
+        self._ipc = i3ipc.Ipc(mirror.root.text("I3_SOCKET_PATH"))
+        self._workspace_ids = i3ipc.WorkspaceIds()
         self._promised: WeakKeyDictionary[ManagedWindow, Rect] = WeakKeyDictionary()
 
     def is_minimized(self, window: ManagedWindow) -> bool:
@@ -39,9 +36,7 @@ class I3Windows(EwmhWindows):
 
     def workspace_id(self, index: int, name: str) -> int:
         """The workspace's number: its index shifts whenever an empty one disappears."""
-        if number := re.match(r"[0-9]{1,9}", name):
-            return int(number[0])
-        return self._unnumbered.setdefault(name, -1 - len(self._unnumbered))
+        return self._workspace_ids.of(name)
 
     def can_create(self, workspace_id: int) -> bool:
         return workspace_id >= 0
@@ -50,22 +45,18 @@ class I3Windows(EwmhWindows):
         self._command(window, "move scratchpad")
 
     def move_resize(self, window: Window, frame: Rect) -> None:
-        self._command(
-            window,
-            f"floating enable, resize set {frame['width']} px {frame['height']} px, "
-            f"move absolute position {frame['x']} px {frame['y']} px",
-        )
+        self._command(window, i3ipc.place(frame))
         with self._x:
             managed = self._managed(window)
         if managed.properties.number("WM_STATE") != Xutil.NormalState:
-            for container in _floating(i3ipc.ask(self._socket, i3ipc.GET_TREE)):
+            for container in i3ipc.descendants(self._ipc.ask(i3ipc.GET_TREE)):
                 if any(node["window"] == managed.xid for node in container["nodes"]):
                     with self._x:
                         self._promised[managed] = rect(**container["rect"])
                         self._mirror.invalidate(managed)
 
     def work_area(self, monitor: Monitor) -> Rect:
-        for workspace in i3ipc.ask(self._socket, i3ipc.GET_WORKSPACES):
+        for workspace in self._ipc.ask(i3ipc.GET_WORKSPACES):
             if workspace["output"] == monitor["name"]:
                 return rect(**workspace["rect"])
         return super().work_area(monitor)
@@ -73,22 +64,16 @@ class I3Windows(EwmhWindows):
     def switch(self, workspace_id: int) -> None:
         if workspace_id < 0:
             return super().switch(workspace_id)
-        i3ipc.command(self._socket, f"workspace --no-auto-back-and-forth number {workspace_id}")
+        self._ipc.command(i3ipc.switch_to(workspace_id))
         self._await_manager()
 
     def move_window(self, window: Window, workspace_id: int) -> None:
         if workspace_id < 0:
             return super().move_window(window, workspace_id)
-        self._command(window, f"move --no-auto-back-and-forth to workspace number {workspace_id}")
+        self._command(window, i3ipc.move_to(workspace_id))
 
     def _command(self, window: Window, text: str) -> None:
         with self._x:
             xid = self._managed(window).xid
-        i3ipc.command(self._socket, f"[id={xid}] {text}")
+        self._ipc.command(f"[id={xid}] {text}")
         self._await_manager()
-
-
-def _floating(node: Any) -> Iterator[Any]:
-    yield from node["floating_nodes"]
-    for child in node["nodes"]:
-        yield from _floating(child)

@@ -12,14 +12,15 @@ from deskbrid import waiting
 from deskbrid.backends.ports import Keyboard, KeyboardLayouts
 from deskbrid.backends.x11 import extensions, keymap
 from deskbrid.backends.x11.connection import Connection
+from deskbrid.backends.x11.focus import KeyboardFocus
 from deskbrid.backends.x11.properties import Properties
 from deskbrid.backends.x11.receipts import Receipts
 from deskbrid.backends.x11.spare_keys import SpareKeys
 from deskbrid.backends.x11.xtest import FakeInput
 from deskbrid.keyboard import keysyms
 from deskbrid.keyboard.keymap import KeyChange, Keymap, Stroke, one_after_another, together
-from deskbrid.protocol.errors import InvalidParams
-from deskbrid.protocol.records import KeyboardLayout
+from deskbrid.protocol.errors import BackendError, InvalidParams, NotFound
+from deskbrid.protocol.records import KeyboardLayout, Window
 
 _NUM_LOCK = X.Mod2Mask
 _NEW_KEYBOARD_MAP_AND_NAMES = 0b1000011
@@ -52,7 +53,8 @@ class XtestKeyboard(Keyboard, KeyboardLayouts):
         self._keymap: Keymap | None = None
         #: The keycode behind each keysym that `set_key` holds down.
         self._held: dict[int, int] = {}
-        self._receipts = Receipts(x)
+        self._focus, self._target = KeyboardFocus(x), 0
+        self._receipts = Receipts(x, self._focus)
         self._await_manager = await_manager
         self._spare_keys = SpareKeys(x, self._receipts)
         x.ask(extensions.XkbUseExtension, opcode=self._opcode, major=1, minor=0)
@@ -68,19 +70,49 @@ class XtestKeyboard(Keyboard, KeyboardLayouts):
         )
         x.on(event_code, None, self._forget_keymap)
 
+    @contextlib.contextmanager
+    def aimed_at(self, window: Window | None, *, is_strict: bool) -> Iterator[None]:
+        with self._x:
+            is_grabbed = is_strict and self._focus.is_grabbed()
+            if is_grabbed and window:
+                raise BackendError(
+                    "A menu, launcher or screen lock has grabbed the keyboard, so nothing was "
+                    "sent. Close it first."
+                )
+            if is_strict and not is_grabbed and self._focus.is_nowhere():
+                raise NotFound("No window has the focus, so nothing was sent. Give a window_id.")
+        self._target = int(window["native_id"], 16) if window else 0
+        try:
+            yield
+        finally:
+            self._target = 0
+
+    def gives_receipts(self) -> bool:
+        with self._x:
+            return self._focus.top_level()[1]
+
     def type(self, text: str) -> None:
         self._let_manager_catch_up()
         with self._x:
             state = self._state()
             modifiers = [key for sym, key in self._held.items() if keysyms.is_modifier(sym)]
-            self._send(KeyChange(key, False) for key in state.down)
+            others = set(self._held.values()).difference(modifiers)
+            self._send(KeyChange(key, False) for key in state.down - others)
+
+            def send(strokes: list[Stroke]) -> None:
+                # A held key that the text needs has to come up first.
+                needed = others.intersection(stroke.keycode for stroke in strokes)
+                self._send_to_target(
+                    [*(KeyChange(key, False) for key in needed), *one_after_another(strokes)]
+                )
+
             try:
                 with self._unlocked(state, state.group):
                     self._spare_keys.play(
                         state.keymap,
                         state.strokes(state.group),
                         [keysyms.of_character(character) for character in text],
-                        lambda strokes: self._send(one_after_another(strokes)),
+                        send,
                     )
             finally:
                 self._send(KeyChange(key, True) for key in modifiers if key in state.down)
@@ -91,7 +123,11 @@ class XtestKeyboard(Keyboard, KeyboardLayouts):
         with self._x, self._for_shortcut(keys) as (state, strokes):
             held = state.down.intersection(self._held.values())
             self._spare_keys.play(
-                state.keymap, strokes, keys, lambda chord: self._send(together(chord, held))
+                state.keymap,
+                strokes,
+                keys,
+                lambda chord: self._send_to_target(together(chord, held)),
+                is_chord=True,
             )
 
     def set_key(self, keysym: int, pressed: bool) -> None:
@@ -120,6 +156,9 @@ class XtestKeyboard(Keyboard, KeyboardLayouts):
 
     def wait_until_read(self, deadline: float) -> bool:
         with self._x:
+            if self._target and not self._focus.top_level()[1]:
+                # Return may be about to close it, and then the next keys would go astray.
+                return self._receipts.best_available()(0, deadline)
             return self._receipts.wait_if_it_answers_pings(deadline)
 
     def layouts(self) -> Sequence[KeyboardLayout]:
@@ -197,6 +236,19 @@ class XtestKeyboard(Keyboard, KeyboardLayouts):
     def _lock(self, **fields: int) -> None:
         device = extensions.XKB_CORE_KEYBOARD
         self._x.send(extensions.XkbLatchLockState, opcode=self._opcode, device=device, **fields)
+
+    def _send_to_target(self, changes: Iterable[KeyChange]) -> None:
+        if not self._target:
+            return self._send(changes)
+        # Under a grab, the focus cannot move between the look and the keys.
+        self._x.send(core.GrabServer)
+        try:
+            if self._target not in self._focus.ancestry():
+                raise BackendError("The window lost the focus.")
+            self._send(changes)
+        finally:
+            self._x.send(core.UngrabServer)
+            self._x.flush()
 
     def _send(self, changes: Iterable[KeyChange]) -> None:
         for keycode, pressed in changes:

@@ -67,8 +67,8 @@ def attach(
             lambda: XtestKeyboard(connect(), mirror.await_manager),
         )
         desktop.try_to_add([ports.Pointer], lambda: XtestPointer(connect(), mirror.await_manager))
-        desktop.try_to_add([ports.Capture], lambda: X11Capture(connect()))
-        desktop.try_to_add([ports.Clipboard], lambda: X11Clipboard(connect(), connect(), observer))
+        desktop.try_to_add([ports.Capture, ports.Visibility], lambda: X11Capture(connect()))
+        desktop.try_to_add([ports.Clipboard], lambda: X11Clipboard(connect, observer))
         if options.raw_input_events:
             try:
                 report_raw_input(x, observer)

@@ -13,12 +13,11 @@ from Xlib.protocol import event
 from Xlib.protocol import request as core
 
 from deskbrid.backends.ports import SECRET_HINT, TEXT, OnRead
+from deskbrid.backends.selections import names_to_offer
 from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.properties import numbers_in, owner_pid, post_get
 from deskbrid.backends.x11.transport import Refused
 
-#: The names of plain text, best first.
-TEXT_TARGETS = ("UTF8_STRING", TEXT, "text/plain", "STRING", "TEXT")
 _ABANDONED_SECONDS = 30
 
 
@@ -30,7 +29,7 @@ class Offer:
 
     @property
     def targets(self) -> list[str]:
-        return list(dict.fromkeys((*(TEXT_TARGETS if TEXT in self.content else ()), *self.content)))
+        return names_to_offer(self.content)
 
 
 @dataclass

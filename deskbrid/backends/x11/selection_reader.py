@@ -1,7 +1,10 @@
 """Reading a selection that another program owns."""
 
 import array
+import contextlib
+import threading
 from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 from Xlib import X, Xatom
@@ -10,18 +13,12 @@ from Xlib.protocol import event
 from Xlib.protocol import request as core
 
 from deskbrid import waiting
-from deskbrid.backends.ports import TEXT
+from deskbrid.backends import selections
+from deskbrid.backends.ports import TEXT, TEXT_NAMES
 from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.properties import bytes_in, post_get
-from deskbrid.backends.x11.selection_owner import TEXT_TARGETS
 from deskbrid.protocol import limits
-from deskbrid.protocol.errors import BackendError, InvalidParams, timed_out
 
-# Requests to the owner, and other spellings of the text, which are not content of their own.
-_NOT_CONTENT = {
-    *("", "TARGETS", "MULTIPLE", "TIMESTAMP", "SAVE_TARGETS", "DELETE", "INSERT_SELECTION"),
-    *("INSERT_PROPERTY", "LENGTH", "LIST_LENGTH", "COMPOUND_TEXT", *TEXT_TARGETS),
-}
 _KEPT_WINDOWS = 16
 
 
@@ -43,8 +40,9 @@ def start_xfixes(x: Connection) -> int:
 class SelectionReader:
     """Reads one at a time: simple owners such as xclip drop a request that comes mid-transfer."""
 
-    def __init__(self, x: Connection) -> None:
-        self._x = x
+    def __init__(self, x: Connection, selection: int) -> None:
+        self._x, self._selection = x, selection
+        self._turn = threading.Lock()
         self._windows: deque[int] = deque()
         self._answer: int | None = None
         self._piece_is_ready = self._owner_changed = False
@@ -52,31 +50,38 @@ class SelectionReader:
         x.on(X.PropertyNotify, event.PropertyNotify, self._on_property)
         x.on(start_xfixes(x), xfixes.SelectionNotify, self._on_new_owner)
 
-    def mime_types(self, selection: int) -> list[str]:
-        until = waiting.deadline()
-        with self._x:
-            targets = self._targets(selection, until)
-        text = [TEXT] if any(target in TEXT_TARGETS for target in targets) else []
-        return text + [target for target in dict.fromkeys(targets) if target not in _NOT_CONTENT]
+    def mime_types(self) -> list[str]:
+        with self._taking_turn() as until:
+            return selections.content_types(self._targets(until))
 
-    def read(self, selection: int, mime_type: str) -> bytes | None:
-        until = waiting.deadline()
-        with self._x:
+    def read(self, mime_type: str) -> bytes | None:
+        with self._taking_turn() as until:
             if mime_type == TEXT:
-                offered = self._targets(selection, until)
-                mime_type = next((name for name in TEXT_TARGETS if name in offered), TEXT)
-            kind, data = self._convert(selection, mime_type, until)
-        if kind == Xatom.STRING and mime_type in TEXT_TARGETS:
+                mime_type = selections.name_to_ask_for(TEXT, self._targets(until))
+            kind, data = self._convert(mime_type, until)
+        if kind == Xatom.STRING and mime_type in TEXT_NAMES:
             return data.decode("latin-1").encode()
         return data if kind else None
 
-    def _targets(self, selection: int, until: float) -> list[str]:
-        _, data = self._convert(selection, "TARGETS", until)
+    @contextlib.contextmanager
+    def _taking_turn(self) -> Iterator[float]:
+        """Yields the deadline for the owner's first answer, which covers the queue too."""
+        until = waiting.deadline()
+        if not self._turn.acquire(timeout=waiting.remaining(until)):
+            raise selections.owner_stalled()
+        try:
+            with self._x:
+                yield until
+        finally:
+            self._turn.release()
+
+    def _targets(self, until: float) -> list[str]:
+        _, data = self._convert("TARGETS", until)
         return [self._x.atom_name(atom) for atom in array.array("I", data[: len(data) & ~3])]
 
-    def _convert(self, selection: int, target: str, until: float) -> tuple[int, bytes]:
+    def _convert(self, target: str, until: float) -> tuple[int, bytes]:
         """The type, which is 0 for a refusal, and the data."""
-        x = self._x
+        x, selection = self._x, self._selection
         while True:
             window = self._new_window()
             watch_owner(x, window, selection)
@@ -92,7 +97,7 @@ class SelectionReader:
                 if not x.handle_events_until(
                     lambda: self._answer is not None or self._owner_changed, until
                 ):
-                    raise _stalled()
+                    raise selections.owner_stalled()
             finally:
                 watch_owner(x, window, selection, False)
                 x.flush()
@@ -107,20 +112,20 @@ class SelectionReader:
         size = 0
         while True:
             if not self._x.handle_events_until(lambda: self._piece_is_ready, waiting.deadline()):
-                raise _stalled()
+                raise selections.owner_stalled()
             reply = self._take(place)
             if reply.property_type and not bytes_in(reply):
                 return reply.property_type, b"".join(pieces)
             pieces.append(bytes_in(reply))
             if (size := size + len(pieces[-1])) > limits.CLIPBOARD_BYTES:
-                raise _too_large()
+                raise selections.too_large()
 
     def _take(self, place: int) -> Any:
         self._piece_is_ready = False
         words = limits.CLIPBOARD_BYTES // 4
         reply = self._x.wait(post_get(self._x, self._windows[-1], place, words=words, delete=True))
         if reply.bytes_after:
-            raise _too_large()
+            raise selections.too_large()
         return reply
 
     def _new_window(self) -> int:
@@ -145,15 +150,3 @@ class SelectionReader:
 
     def _on_new_owner(self, change: Any) -> None:
         self._owner_changed |= change.window == self._windows[-1]
-
-
-def _stalled() -> BackendError:
-    return timed_out("The app that owns the clipboard did not answer in time. It may be stopped.")
-
-
-def _too_large() -> InvalidParams:
-    return InvalidParams(
-        f"The clipboard holds more than the limit of {limits.CLIPBOARD_BYTES >> 20} MiB.",
-        limit="clipboard_bytes",
-        value=limits.CLIPBOARD_BYTES,
-    )

@@ -10,8 +10,9 @@ from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.key_symbols import KeySymbols
 from deskbrid.backends.x11.receipts import Receipts
 from deskbrid.keyboard import keysyms
+from deskbrid.keyboard.generated import GeneratedKeymap
 from deskbrid.keyboard.keymap import Keymap, Stroke
-from deskbrid.protocol.errors import NotSupported, timed_out
+from deskbrid.protocol.errors import DeskbridError, NotSupported, timed_out
 
 # Evdev code 0, which stands for "no key".
 _RESERVED_KEYCODE = 8
@@ -29,15 +30,21 @@ class SpareKeys:
         layout: Mapping[int, Stroke],
         wanted: Sequence[int],
         send: Callable[[list[Stroke]], None],
+        *,
+        is_chord: bool = False,
     ) -> None:
         """Have `send` press a stroke for each keysym. The keymap ends as it began."""
         if all(keysym in layout for keysym in wanted):
             return send([layout[keysym] for keysym in wanted])
         slots = self._slots(keymap, layout)
+        if is_chord:
+            slots = _where_us_has_them([key for key in wanted if key not in layout], slots)
         symbols, self.were_used = KeySymbols(self._x), True
-        receipt = self._receipts.best_available()
+        receipt, typed = self._receipts.best_available(), 0
         try:
             for run, lent in _runs(wanted, layout, slots):
+                if typed:
+                    waiting.checkpoint()
                 symbols.override(_rows(lent))
                 send([lent.get(keysym) or layout[keysym] for keysym in run])
                 self._x.sync()
@@ -47,6 +54,10 @@ class SpareKeys:
                     raise timed_out(
                         "The focused app stopped reading its keys, and may miss the last ones."
                     )
+                typed += len(run)
+        except DeskbridError as error:
+            error.details["typed"] = typed
+            raise
         finally:
             symbols.override({})
 
@@ -61,6 +72,14 @@ class SpareKeys:
         shift = layout.get(keysyms.of_name("shift"))
         levels = [(), (shift.keycode,)] if shift else [()]
         return [Stroke(key, level) for level in levels for key in keys]
+
+
+def _where_us_has_them(missing: Sequence[int], spare: Sequence[Stroke]) -> list[Stroke]:
+    """Chromium takes a shortcut by the physical key, so ctrl+a needs a on its usual one."""
+    us, others = GeneratedKeymap(), iter(spare)
+    usual = (us.find(keysym) if keysym < 0x80 else None for keysym in missing)
+    chosen = (Stroke(key.code + 8) if key else next(others, None) for key in usual)
+    return list(dict.fromkeys(filter(None, chosen)))
 
 
 def _runs(

@@ -5,8 +5,6 @@ above 1023, and keeps its tables for the whole process and not for one server.
 """
 
 import itertools
-import select
-import socket
 import struct
 import sys
 from collections import deque
@@ -16,20 +14,14 @@ from typing import Any
 from Xlib import error as xerror
 from Xlib.protocol.display import ConnectionSetupRequest as Setup
 
-from deskbrid import waiting
+from deskbrid.backends.channel import Channel
 from deskbrid.backends.x11.address import COOKIE, AccessDenied, Address
-from deskbrid.protocol.errors import BackendError, NotSupported, timed_out
+from deskbrid.protocol.errors import BackendError, NotSupported
 
 _ERROR, _REPLY, _GENERIC_EVENT = 0, 1, 35
 _PACKET = struct.Struct("=BBHI")
 _SETUP_HEADER_BYTES = 8
 _PACKET_BYTES = 32
-# However short a request's timeout_ms, a healthy server gets the time to answer.
-_SHORTEST_WAIT = 0.2
-
-
-class Disconnected(BackendError):
-    pass
 
 
 class Refused(BackendError):
@@ -49,16 +41,12 @@ class Screen:
     request_bytes: int
 
 
-class Transport:
+class Transport(Channel):
     def __init__(self, address: Address) -> None:
+        super().__init__(address.connect(), f"The X server on {address.name}")
         self.address = address
-        self.socket = address.connect()
-        self.socket.setblocking(False)
-        self.events: deque[bytes] = deque()
         #: Errors in answer to requests that have no reply.
         self.refusals: deque[Refused] = deque(maxlen=1)
-        self._poll = select.poll()
-        self._outgoing, self._incoming = bytearray(), bytearray()
         self._awaited: dict[int, Any] = {}
         self._serial = 0
         try:
@@ -113,13 +101,6 @@ class Transport:
         self._outgoing += request
         self._serial = (self._serial + 1) & 0xFFFF
 
-    def pass_descriptor(self, descriptor: int) -> None:
-        """Send what is queued with a descriptor attached. The last request must take one."""
-        try:
-            del self._outgoing[: socket.send_fds(self.socket, [self._outgoing], [descriptor])]
-        except OSError as error:
-            raise self._disconnected() from error
-
     def wait(self, request: Any) -> Any:
         """The request, with the fields of its reply."""
         until = self.deadline()
@@ -129,16 +110,7 @@ class Transport:
             raise request._error
         return request
 
-    def flush(self) -> None:
-        until = self.deadline()
-        while self._outgoing:
-            self.exchange(0)
-            if self._outgoing:
-                self.exchange(self._time_left(until))
-
-    def exchange(self, seconds: float) -> None:
-        """Send what the socket takes, and sort what arrives within that time."""
-        self._transfer(seconds)
+    def _sort_incoming(self) -> None:
         incoming, start = self._incoming, 0
         while len(incoming) - start >= _PACKET_BYTES:
             kind, code, serial, words = _PACKET.unpack_from(incoming, start)
@@ -162,39 +134,6 @@ class Transport:
             request._set_error(refusal)
         else:
             self.refusals.append(refusal)
-
-    def _transfer(self, seconds: float) -> None:
-        try:
-            if self._outgoing:
-                try:  # noqa: SIM105 - suppress() costs a microsecond on the hottest path
-                    del self._outgoing[: self.socket.send(self._outgoing)]
-                except BlockingIOError:
-                    pass
-            self._poll.register(self.socket, select.POLLIN | bool(self._outgoing) * select.POLLOUT)
-            ready = self._poll.poll(seconds * 1000)
-            if ready and ready[0][1] != select.POLLOUT:
-                if not (received := self.socket.recv(1 << 16)):
-                    raise self._disconnected()
-                self._incoming += received
-        except (OSError, ValueError) as error:
-            raise self._disconnected() from error
-
-    def deadline(self) -> float:
-        return waiting.deadline(at_least=_SHORTEST_WAIT)
-
-    def _time_left(self, until: float) -> float:
-        if not (left := waiting.remaining(until)):
-            raise self.stalled()
-        return left
-
-    def stalled(self) -> BackendError:
-        return timed_out(
-            f"The X server on {self.address.name} did not answer in time. "
-            "It is stopped or overloaded, or a program has grabbed it."
-        )
-
-    def _disconnected(self) -> Disconnected:
-        return Disconnected(f"The X server on {self.address.name} has gone away.")
 
 
 def _describe_screen(setup: Any, number: int) -> Screen:

@@ -9,6 +9,7 @@ from deskbrid import waiting
 from deskbrid.backends.ports import WindowPlacement, Windows, WindowStates, Workspaces
 from deskbrid.backends.x11.managed import ManagedWindow
 from deskbrid.backends.x11.mirror import Mirror
+from deskbrid.backends.x11.properties import Properties
 from deskbrid.backends.x11.work_area import work_area
 from deskbrid.protocol.errors import NotFound, timed_out
 from deskbrid.protocol.records import Monitor, Rect, Window, Workspace
@@ -116,6 +117,12 @@ class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces):
                 max(1, frame["width"] + inner["width"] - now["width"]),
                 max(1, frame["height"] + inner["height"] - now["height"]),
             )
+
+    def size_step(self, window: Window) -> int:
+        with self._x:
+            hints = Properties(self._x, self._managed(window).xid, ["WM_NORMAL_HINTS"]).fetch()
+        values = hints.numbers("WM_NORMAL_HINTS")
+        return max(values[9:11], default=0) if values and values[0] & Xutil.PResizeInc else 0
 
     def work_area(self, monitor: Monitor) -> Rect:
         with self._x:

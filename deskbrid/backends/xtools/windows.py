@@ -5,13 +5,13 @@ import re
 import threading
 from collections.abc import Sequence
 
+from deskbrid.backends.follower import WindowIds
 from deskbrid.backends.ports import (
     Monitors,
     WindowPlacement,
     Windows,
     WindowStates,
     Workspaces,
-    new_window_id,
 )
 from deskbrid.backends.xtools.tools import Tools
 from deskbrid.protocol.errors import BackendError
@@ -35,17 +35,14 @@ class WmctrlWindows(Windows, Workspaces, Monitors):
 
     def __init__(self, tools: Tools, why: str) -> None:
         self._tools = tools
-        self._ids: dict[tuple[str, str], str] = {}
+        self._ids = WindowIds()
         self._listing = threading.Lock()
         self.degraded = f"Slow, with no events and all monitors as one. {self._shortcomings} {why}"
 
     def windows(self) -> Sequence[Window]:
         with self._listing:
             rows = _WINDOW.findall(self._list_windows())
-            self._ids = {
-                key: self._ids.get(key) or new_window_id() for key in (r[0:3:2] for r in rows)
-            }
-            ids = self._ids
+            ids = self._ids.renew((row[0], row[2]) for row in rows)
         active = 0
         with contextlib.suppress(BackendError):  # It fails when nothing has the focus.
             active = int(self._tools.run("xdotool", "getactivewindow"))

@@ -1,0 +1,29 @@
+"""Puts Hyprland together."""
+
+from deskbrid.backends.desktop import Desktop, Observer, Options
+from deskbrid.backends.follower import Follower
+from deskbrid.backends.hyprland.ipc import Ipc
+from deskbrid.backends.hyprland.layouts import HyprlandLayouts
+from deskbrid.backends.hyprland.windows import HyprlandWindows
+from deskbrid.backends.sessions import Session, connect_unix, runtime_folder
+from deskbrid.backends.wayland.recipe import assemble
+from deskbrid.protocol.records import Point
+
+
+def attach(session: Session, observer: Observer, options: Options) -> Desktop:
+    folder = f"{runtime_folder()}/hypr/{session.variables['HYPRLAND_INSTANCE_SIGNATURE']}"
+    ipc = Ipc(folder)
+
+    def ask_position() -> Point:
+        (place,) = ipc.ask("cursorpos")
+        return {"x": place["x"], "y": place["y"]}
+
+    with assemble("hyprland", session, observer, options, ask_position) as made:
+        desktop = made.desktop
+        desktop.version = ipc.ask("version")[0].get("version", "")
+        desktop.add(windows := HyprlandWindows(ipc))
+        desktop.add(HyprlandLayouts(ipc))
+        made.seat.focus = windows.focused_app
+        events = connect_unix(f"{folder}/.socket2.sock")
+        made.cleanup.callback(Follower(events, windows, windows, observer).close)
+        return desktop

@@ -1,0 +1,216 @@
+"""Hyprland's windows and workspaces."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+from deskbrid import waiting
+from deskbrid.backends.follower import WindowIds
+from deskbrid.backends.hyprland.ipc import Ipc, is_plain
+from deskbrid.backends.ports import Visibility, WindowPlacement, Windows, WindowStates, Workspaces
+from deskbrid.backends.wayland.seat import Focus
+from deskbrid.host import quiet
+from deskbrid.protocol.errors import NotFound, NotSupported, timed_out
+from deskbrid.protocol.geometry import edges, from_edges, overlap, rect
+from deskbrid.protocol.records import Monitor, Rect, Window, Workspace
+
+_HIDING_PLACE = "special:minimized"
+# Bits of a client's `fullscreen`, and the dispatcher's own numbers for them.
+_MAXIMIZED, _FULLSCREEN = 1, 2
+_TOGGLE_MODE = {_MAXIMIZED: 1, _FULLSCREEN: 0}
+
+
+class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility):
+    mechanism = "Hyprland IPC"
+
+    def __init__(self, ipc: Ipc) -> None:
+        self._ipc = ipc
+        self._lock = threading.Lock()
+        self._ids = WindowIds()
+        #: From the bottom of the stack to the top.
+        self._clients: dict[str, Any] = {}
+        self._shown_workspaces: set[int] = set()
+        self._border = 0
+        #: Where each window that we minimised came from.
+        self._homes: dict[str, int] = {}
+
+    def windows(self) -> Sequence[Window]:
+        # Under one lock, so that an older list can never replace a newer one.
+        if not self._lock.acquire(timeout=waiting.remaining(waiting.deadline(at_least=0.2))):
+            raise timed_out("Hyprland did not answer in time. It may be stopped.")
+        try:
+            listed, active, monitors, border = self._ipc.ask(
+                "clients", "activewindow", "monitors", "getoption general:border_size"
+            )
+            # An address is used again, and only newer releases have stableId.
+            clients = {
+                (c["address"], c["pid"], c.get("stableId")): c for c in listed if c["mapped"]
+            }
+            ids = self._ids.renew(clients)
+            self._clients = {ids[key]: client for key, client in clients.items()}
+            self._homes = {key: home for key, home in self._homes.items() if key in self._clients}
+            self._border = border["int"]
+            kinds = ("activeWorkspace", "specialWorkspace")
+            self._shown_workspaces = {monitor[kind]["id"] for monitor in monitors for kind in kinds}
+            names = {monitor["id"]: monitor["name"] for monitor in monitors}
+            by_use = sorted(
+                self._clients.items(), key=lambda pair: pair[1]["focusHistoryID"] % 99999
+            )
+            return [self._describe(*pair, active.get("address"), names) for pair in by_use]
+        finally:
+            self._lock.release()
+
+    def _describe(
+        self, window_id: str, client: Any, active: str, monitors: dict[int, str]
+    ) -> Window:
+        is_special = client["workspace"]["name"].startswith("special:")
+        is_hidden = is_special and client["workspace"]["id"] not in self._shown_workspaces
+        state = int(client["fullscreen"])
+        border = 0 if state & _FULLSCREEN else self._border
+        (x, y), (width, height) = client["at"], client["size"]
+        return {
+            "id": window_id,
+            "title": client["title"],
+            "app_id": client["class"],
+            "pid": client["pid"] if client["pid"] > 0 else None,
+            "workspace_id": None if is_special or client["pinned"] else client["workspace"]["id"],
+            "monitor": None if is_hidden else monitors.get(client["monitor"]),
+            "geometry": rect(x - border, y - border, width + 2 * border, height + 2 * border),
+            "is_focused": client["address"] == active and not is_hidden,
+            "is_minimized": is_hidden,
+            "is_maximized": state == _MAXIMIZED,
+            "is_fullscreen": bool(state & _FULLSCREEN),
+            "native_id": client["address"],
+        }
+
+    def focused_app(self) -> Focus:
+        (active,) = self._ipc.ask("activewindow")
+        return Focus(active.get("pid"), active.get("xwayland", False))
+
+    def focus(self, window: Window) -> None:
+        if self._client(window)["workspace"]["name"] == _HIDING_PLACE:
+            (active,) = self._ipc.ask("activeworkspace")
+            home = self._homes.pop(window["id"], active["id"])
+            self.move_window(window, home if home > 0 else active["id"])
+        self._dispatch("focus", window)
+        if self._client(window)["floating"]:
+            self._dispatch("raise", window)
+
+    def close(self, window: Window) -> None:
+        self._dispatch("close", window)
+
+    def minimize(self, window: Window) -> None:
+        if not window["is_minimized"]:
+            self._homes[window["id"]] = self._client(window)["workspace"]["id"]
+            self._dispatch("send", window, _HIDING_PLACE)
+
+    def maximize(self, window: Window) -> None:
+        if not window["is_maximized"]:
+            self._toggle(window, _MAXIMIZED)
+
+    def fullscreen(self, window: Window) -> None:
+        if not window["is_fullscreen"]:
+            self._toggle(window, _FULLSCREEN)
+
+    def restore(self, window: Window) -> None:
+        if window["is_minimized"]:
+            self.focus(window)
+        for state in (_FULLSCREEN, _MAXIMIZED):
+            self.windows()
+            if self._client(window)["fullscreen"] & state:
+                self._toggle(window, state)
+
+    def _toggle(self, window: Window, state: int) -> None:
+        if not self._ipc.speaks_lua:
+            self._dispatch("focus", window)
+            # Otherwise it would be some other window that changes.
+            if self._ipc.ask("activewindow")[0].get("address") != window["native_id"]:
+                return
+        self._dispatch("toggle_fullscreen", window, _TOGGLE_MODE[state])
+
+    def move_resize(self, window: Window, frame: Rect) -> None:
+        border = self._border
+        self._dispatch("float", window)
+        # Resizing keeps the centre, so it comes first.
+        size = max(1, frame["width"] - 2 * border), max(1, frame["height"] - 2 * border)
+        self._dispatch("resize", window, *size)
+        self._dispatch("move", window, frame["x"] + border, frame["y"] + border)
+        if list(size) != self._client(window)["size"]:
+            quiet.let_app_settle(window["pid"])
+
+    def work_area(self, monitor: Monitor) -> Rect:
+        for each in self._ipc.ask("monitors")[0]:
+            if each["name"] == monitor["name"]:
+                (left, top, right, bottom), reserved = edges(monitor), each["reserved"]
+                return from_edges(
+                    left + reserved[0], top + reserved[1], right - reserved[2], bottom - reserved[3]
+                )
+        raise NotFound(f"The monitor {monitor['name']} has gone.")
+
+    def workspaces(self) -> Sequence[Workspace]:
+        listed, active = self._ipc.ask("workspaces", "activeworkspace")
+        return [
+            {"id": each["id"], "name": each["name"], "is_active": each["id"] == active["id"]}
+            for each in sorted(listed, key=lambda each: each["id"])
+            if not each["name"].startswith("special:")
+        ]
+
+    def can_create(self, workspace_id: int) -> bool:
+        return workspace_id > 0
+
+    def switch(self, workspace_id: int) -> None:
+        # With workspace_back_and_forth, asking for the present one would leave it.
+        if self._ipc.ask("activeworkspace")[0]["id"] == workspace_id:
+            return
+        residents = [w for w in self.windows() if w["workspace_id"] == workspace_id]
+        if workspace_id < 0 and residents:
+            self._dispatch("focus", residents[0])
+        else:
+            self._ipc.dispatch("switch", self._selector(workspace_id))
+
+    def move_window(self, window: Window, workspace_id: int) -> None:
+        if self._client(window)["workspace"]["id"] != workspace_id:
+            self._dispatch("send", window, self._selector(workspace_id))
+
+    def _selector(self, workspace_id: int) -> str:
+        """A named workspace has a negative id, which a dispatcher would take for a step back."""
+        if workspace_id > 0:
+            return str(workspace_id)
+        name = next((each["name"] for each in self.workspaces() if each["id"] == workspace_id), "")
+        if not is_plain(name):
+            raise NotSupported(
+                "Hyprland reaches that workspace only by its name, which is not safe to pass. "
+                "Name it with letters, digits, - and _ alone."
+            )
+        return f"name:{name}"
+
+    def is_showing(self, window: Window) -> bool:
+        client = self._client(window)
+        is_on_show = client["workspace"]["id"] in self._shown_workspaces or client["pinned"]
+        return bool(is_on_show and not client["hidden"])
+
+    def is_covered(self, window: Window) -> bool:
+        windows = self.windows()
+        heights = {
+            key: (
+                c["workspace"]["name"].startswith("special:"),
+                c["floating"] or c["fullscreen"] > 0,
+                index,
+            )
+            for index, (key, c) in enumerate(self._clients.items())
+        }
+        self._client(window)
+        return any(
+            heights.get(other["id"], ()) > heights[window["id"]]
+            and self.is_showing(other)
+            and overlap(other["geometry"], window["geometry"])
+            for other in windows
+        )
+
+    def _client(self, window: Window) -> Any:
+        if client := self._clients.get(window["id"]):
+            return client
+        raise NotFound(f"The window {window['id']} has closed.")
+
+    def _dispatch(self, name: str, window: Window, *values: str | int) -> None:
+        self._ipc.dispatch(name, f"address:{self._client(window)['address']}", *values)

@@ -1,0 +1,147 @@
+"""The graphical sessions that this user has, and the variables that lead to each."""
+
+import contextlib
+import glob
+import os
+import socket
+import struct
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from deskbrid import waiting
+from deskbrid.backends.x11.address import Address
+from deskbrid.protocol.errors import NotSupported
+
+_BUS = "DBUS_SESSION_BUS_ADDRESS"
+
+
+@dataclass
+class Session:
+    kind: Literal["x11", "wayland"]
+    name: str
+    variables: dict[str, str] = field(default_factory=dict)
+    #: For Wayland: the compositor's socket and process.
+    socket_path: str = ""
+    pid: int = 0
+
+    @property
+    def address(self) -> Address:
+        return Address.parse(self.variables["DISPLAY"], self.variables.get("XAUTHORITY"))
+
+    def uses_input_devices(self) -> bool:
+        """False for a nested or headless compositor."""
+        try:
+            links = [entry.path for entry in os.scandir(f"/proc/{self.pid}/fd")]
+        except PermissionError:
+            # Only a compositor with privileges of its own, for the real hardware, hides them.
+            return True
+        except OSError:
+            return False
+        return any(os.path.realpath(link).startswith("/dev/input/event") for link in links)
+
+
+def connect_unix(path: str) -> socket.socket:
+    connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(waiting.remaining(waiting.deadline(at_least=0.2)))
+    if failure := connection.connect_ex(path):
+        connection.close()
+        raise NotSupported(f"No compositor answers on {path} ({os.strerror(failure)}).")
+    return connection
+
+
+def _owner(path: str) -> tuple[int, int]:
+    """The pid and uid of the process that listens there."""
+    with connect_unix(path) as connection:
+        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    pid, uid, _ = struct.unpack("=iII", credentials)
+    return pid, uid
+
+
+def runtime_folder(variables: Mapping[str, str] = os.environ) -> str:
+    return variables.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}"
+
+
+def x11_session(variables: Mapping[str, str]) -> Session:
+    """Raises NotSupported if no server is there."""
+    chosen = {
+        name: variables[name] for name in ("DISPLAY", "XAUTHORITY", _BUS) if variables.get(name)
+    }
+    session = Session("x11", "", chosen)
+    session.name = session.address.name
+    session.address.connect().close()
+    return session
+
+
+def wayland_session(display: str) -> Session:
+    """Raises NotSupported if no compositor is there. The daemon's other variables may be stale."""
+    path = os.path.join(runtime_folder(), display)
+    pid, _ = _owner(path)
+    variables = {"WAYLAND_DISPLAY": display, "XDG_SESSION_TYPE": "wayland"}
+    variables["DISPLAY"] = next((name for name, owner in _x_displays() if owner == pid), "")
+    if bus := os.environ.get(_BUS):
+        variables[_BUS] = bus
+    if sway := _socket_of(pid, os.environ.get("SWAYSOCK"), "sway-ipc.*.sock"):
+        variables["SWAYSOCK"] = sway
+    elif hyprland := _socket_of(pid, None, "hypr/*/.socket2.sock"):
+        variables["HYPRLAND_INSTANCE_SIGNATURE"] = os.path.basename(os.path.dirname(hyprland))
+    return Session("wayland", os.path.basename(path), variables, path, pid)
+
+
+def _socket_of(pid: int, first: str | None, pattern: str) -> str | None:
+    for path in filter(None, (first, *glob.glob(f"{glob.escape(runtime_folder())}/{pattern}"))):
+        with contextlib.suppress(NotSupported):
+            if _owner(path)[0] == pid:
+                return path
+    return None
+
+
+def _x_displays() -> Iterator[tuple[str, int]]:
+    """Each display with the pid in its lock file, which for Xwayland is the compositor's.
+
+    Connecting would tell as well, but would make the compositor start Xwayland.
+    """
+    for path in glob.glob("/tmp/.X[0-9]*-lock"):
+        with contextlib.suppress(OSError, ValueError), open(path) as lock:
+            yield (
+                f":{path.removeprefix('/tmp/.X').removesuffix('-lock')}",
+                int(lock.read(20).strip("\0")),
+            )
+
+
+def compositors() -> list[Session]:
+    found = []
+    for path in sorted(glob.glob(f"{glob.escape(runtime_folder())}/wayland-*[0-9]")):
+        with contextlib.suppress(NotSupported):
+            if _owner(path)[1] == os.getuid():
+                found.append(wayland_session(os.path.basename(path)))
+    return found
+
+
+def live_sessions() -> dict[str, Session]:
+    """By name: the user's compositors, and the X displays that the user's programs run on."""
+    live = {session.name: session for session in compositors()}
+    xwaylands = {session.variables["DISPLAY"] for session in live.values()}
+    displays = {
+        (variables["DISPLAY"], variables.get("XAUTHORITY")): variables
+        for variables in _environments_of_own_processes()
+        # A private desktop has a runtime folder of its own, which keeps it out of this.
+        # A display on a host is another machine's screen, forwarded by ssh.
+        if runtime_folder(variables) == runtime_folder()
+        and variables.get("DISPLAY", "").startswith(":")
+        and variables["DISPLAY"].partition(".")[0] not in xwaylands
+    }
+    for variables in displays.values():
+        with contextlib.suppress(NotSupported):
+            session = x11_session(variables)
+            if session.name not in live or os.path.exists(session.address.authority):
+                live[session.name] = session
+    return live
+
+
+def _environments_of_own_processes() -> Iterator[dict[str, str]]:
+    for path in glob.iglob("/proc/[0-9]*/environ"):
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            if os.fstat(file.fileno()).st_uid == os.getuid():
+                entries = os.fsdecode(file.read()).split("\0")
+                yield dict(entry.partition("=")[::2] for entry in entries)

@@ -1,0 +1,1 @@
+"""Sway: windows and workspaces over its IPC socket, and the rest from `wayland`."""

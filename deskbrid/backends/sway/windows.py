@@ -1,0 +1,226 @@
+"""Sway's windows and workspaces. Commands hold only numbers and fixed words, never a name."""
+
+import json
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from deskbrid import waiting
+from deskbrid.backends import i3ipc
+from deskbrid.backends.follower import WindowIds
+from deskbrid.backends.ports import Visibility, WindowPlacement, Windows, WindowStates, Workspaces
+from deskbrid.backends.wayland.seat import Focus
+from deskbrid.host import quiet
+from deskbrid.protocol.errors import BackendError, NotFound, NotSupported
+from deskbrid.protocol.geometry import overlap, rect
+from deskbrid.protocol.records import Monitor, Rect, Window, Workspace
+
+NO_MAXIMIZE = "Sway cannot maximise a window. Use windows.tile with the preset fill."
+_SCRATCHPAD = "__i3_scratch"
+_MARK = "_deskbrid"
+
+
+class _Leaf(NamedTuple):
+    node: Any
+    workspace: Any
+    monitor: str
+    is_tab: bool
+    #: 0 if tiled, and higher for each floating container nearer the top.
+    layer: int
+
+
+class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility):
+    mechanism = "Sway IPC"
+
+    def __init__(self, ipc: i3ipc.Ipc) -> None:
+        self._ipc = ipc
+        self._lock = threading.Lock()
+        self._ids, self._workspace_ids = WindowIds(), i3ipc.WorkspaceIds()
+        self._tree_text = ""
+        self._leaves: dict[str, _Leaf] = {}
+        self._windows: list[Window] = []
+
+    def windows(self) -> Sequence[Window]:
+        # Under one lock, so that an older tree can never replace a newer one.
+        if not self._lock.acquire(timeout=waiting.remaining(waiting.deadline(at_least=0.2))):
+            raise i3ipc.stalled()
+        try:
+            if (text := self._ipc.ask_for_text(i3ipc.GET_TREE)) != self._tree_text:
+                self._read(json.loads(text))
+                self._tree_text = text
+            return self._windows
+        finally:
+            self._lock.release()
+
+    def _read(self, tree: Any) -> None:
+        leaves = [
+            leaf
+            for output in _by_focus(tree)
+            for workspace in _by_focus(output)
+            for leaf in _leaves_of(workspace, workspace, output["name"])
+        ]
+        ids = self._ids.renew(leaf.node["id"] for leaf in leaves)
+        self._leaves = {ids[leaf.node["id"]]: leaf for leaf in leaves}
+        # The tree orders the focus only within each container.
+        recency = {window["id"]: index for index, window in enumerate(self._windows)}
+        windows = [self._describe(window_id, leaf) for window_id, leaf in self._leaves.items()]
+        self._windows = sorted(
+            windows, key=lambda w: (not w["is_focused"], recency.get(w["id"], -1))
+        )
+
+    def _describe(self, window_id: str, leaf: _Leaf) -> Window:
+        node, is_hidden = leaf.node, leaf.workspace["name"] == _SCRATCHPAD
+        x, y, width, height = (node["rect"][key] for key in ("x", "y", "width", "height"))
+        # A tab's title is in its parent's bar. Any other lies just above the rect.
+        title_bar = 0 if leaf.is_tab else node["deco_rect"]["height"]
+        return {
+            "id": window_id,
+            "title": node["name"] or "",
+            "app_id": node["app_id"] or node.get("window_properties", {}).get("class") or "",
+            "pid": node["pid"] or None,
+            "workspace_id": None if is_hidden else self._workspace_ids.of(leaf.workspace["name"]),
+            "monitor": None if is_hidden else leaf.monitor,
+            "geometry": rect(x, y - title_bar, width, height + title_bar),
+            "is_focused": node["focused"],
+            "is_minimized": is_hidden,
+            "is_maximized": False,
+            "is_fullscreen": bool(node["fullscreen_mode"]),
+            "native_id": str(node["id"]),
+        }
+
+    def focused_app(self) -> Focus:
+        focused = next((window for window in self.windows() if window["is_focused"]), None)
+        leaf = focused and self._leaves.get(focused["id"])
+        return (
+            Focus(leaf.node["pid"], leaf.node["shell"] == "xwayland")
+            if leaf
+            else Focus(None, False)
+        )
+
+    def focus(self, window: Window) -> None:
+        self._command(window, "scratchpad show" if window["is_minimized"] else "focus")
+
+    def close(self, window: Window) -> None:
+        self._command(window, "kill")
+
+    def minimize(self, window: Window) -> None:
+        if not window["is_minimized"]:
+            self._command(window, "fullscreen disable, move scratchpad")
+
+    def maximize(self, window: Window) -> None:
+        raise NotSupported(NO_MAXIMIZE)
+
+    def fullscreen(self, window: Window) -> None:
+        self._command(window, "fullscreen enable")
+
+    def restore(self, window: Window) -> None:
+        if window["is_minimized"]:
+            self.focus(window)
+        if window["is_fullscreen"]:
+            self._command(window, "fullscreen disable")
+            quiet.let_app_settle(window["pid"])
+
+    def move_resize(self, window: Window, frame: Rect) -> None:
+        if not self._leaf(window).layer:
+            # An app that starts to float may change its decorations, and with them its size.
+            self._command(window, "floating enable")
+            quiet.let_app_settle(window["pid"])
+        self._command(window, i3ipc.place(frame))
+        if any(frame[key] != window["geometry"][key] for key in ("width", "height")):
+            # The tree shows the size that was asked for until the app answers with its own.
+            quiet.let_app_settle(window["pid"])
+            self._command(window, f"move absolute position {frame['x']:d} px {frame['y']:d} px")
+
+    def work_area(self, monitor: Monitor) -> Rect:
+        for workspace in self._ipc.ask(i3ipc.GET_WORKSPACES):
+            if workspace["output"] == monitor["name"] and workspace["visible"]:
+                return rect(**workspace["rect"])
+        raise NotFound(f"The monitor {monitor['name']} has gone.")
+
+    def workspaces(self) -> Sequence[Workspace]:
+        return [
+            {
+                "id": self._workspace_ids.of(each["name"]),
+                "name": each["name"],
+                "is_active": each["focused"],
+            }
+            for each in self._ipc.ask(i3ipc.GET_WORKSPACES)
+        ]
+
+    def can_create(self, workspace_id: int) -> bool:
+        return workspace_id >= 0
+
+    def switch(self, workspace_id: int) -> None:
+        if workspace_id >= 0:
+            self._ipc.command(i3ipc.switch_to(workspace_id))
+        elif not self._is_active(workspace_id):
+            self.focus(self._resident_of(workspace_id))
+
+    def move_window(self, window: Window, workspace_id: int) -> None:
+        if window["is_minimized"]:
+            self.focus(window)
+        if workspace_id >= 0:
+            return self._command(window, i3ipc.move_to(workspace_id))
+        if self._is_active(workspace_id):
+            return self._command(
+                window, "move --no-auto-back-and-forth container to workspace current"
+            )
+        resident = self._resident_of(workspace_id)
+        if resident["id"] != window["id"]:
+            self._command(resident, f"mark --add {_MARK}")
+            try:
+                self._command(window, f"move container to mark {_MARK}")
+            finally:
+                self._ipc.command(f"unmark {_MARK}")
+
+    def _is_active(self, workspace_id: int) -> bool:
+        return any(each["is_active"] and each["id"] == workspace_id for each in self.workspaces())
+
+    def _resident_of(self, workspace_id: int) -> Window:
+        for window in self.windows():
+            if window["workspace_id"] == workspace_id:
+                return window
+        raise NotSupported("An empty workspace with no number cannot be reached. Give it a number.")
+
+    def is_showing(self, window: Window) -> bool:
+        return bool(self._leaf(window).node["visible"])
+
+    def is_covered(self, window: Window) -> bool:
+        layer = self._leaf(window).layer
+        return not window["is_fullscreen"] and any(
+            (leaf := self._leaves.get(other["id"]))
+            and leaf.node["visible"]
+            and leaf.layer > layer
+            and overlap(other["geometry"], window["geometry"])
+            for other in self._windows
+        )
+
+    def _leaf(self, window: Window) -> _Leaf:
+        if leaf := self._leaves.get(window["id"]):
+            return leaf
+        raise NotFound(f"The window {window['id']} has closed.")
+
+    def _command(self, window: Window, text: str) -> None:
+        try:
+            self._ipc.command(f"[con_id={int(window['native_id'])}] {text}")
+        except BackendError:
+            self.windows()
+            self._leaf(window)
+            raise
+
+
+def _by_focus(node: Any) -> list[Any]:
+    order = {child: index for index, child in enumerate(node.get("focus", ()))}
+    children = (*node["nodes"], *node["floating_nodes"])
+    return sorted(children, key=lambda child: order.get(child["id"], len(order)))
+
+
+def _leaves_of(parent: Any, workspace: Any, monitor: str, layer: int = 0) -> Iterator[_Leaf]:
+    floating = {node["id"]: height for height, node in enumerate(parent["floating_nodes"], 1)}
+    for node in _by_focus(parent):
+        own_layer = floating.get(node["id"], layer)
+        if "pid" in node:
+            is_tab = parent["layout"] in ("tabbed", "stacked") and node["id"] not in floating
+            yield _Leaf(node, workspace, monitor, is_tab, own_layer)
+        else:
+            yield from _leaves_of(node, workspace, monitor, own_layer)

@@ -1,0 +1,145 @@
+"""Puts a Wayland desktop together from the protocols that its compositor offers."""
+
+import contextlib
+import logging
+import mmap
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from deskbrid.backends import ports
+from deskbrid.backends.desktop import Desktop, Observer, Options
+from deskbrid.backends.sessions import Session, connect_unix
+from deskbrid.backends.wayland.capture import WaylandCapture
+from deskbrid.backends.wayland.clipboard import DataControl
+from deskbrid.backends.wayland.connection import Connection
+from deskbrid.backends.wayland.idle import IdleNotifications
+from deskbrid.backends.wayland.keyboard import VirtualKeyboard
+from deskbrid.backends.wayland.output_settings import OutputManagement
+from deskbrid.backends.wayland.outputs import WaylandMonitors
+from deskbrid.backends.wayland.pointer import VirtualPointer
+from deskbrid.backends.wayland.seat import KEYBOARD, Seat
+from deskbrid.backends.wayland.toplevels import ForeignToplevels
+from deskbrid.protocol.errors import NotSupported
+from deskbrid.protocol.records import Point
+
+log = logging.getLogger(__name__)
+
+_OTHER_DESKTOPS = {"org_kde_plasma_shell": "KDE Plasma", "gtk_shell1": "GNOME"}
+
+
+@dataclass
+class Assembly:
+    """A desktop in the making, for a compositor's own recipe to add to."""
+
+    desktop: Desktop
+    monitors: WaylandMonitors
+    seat: Seat
+    #: Closed with the desktop.
+    cleanup: contextlib.ExitStack
+
+
+@contextlib.contextmanager
+def assemble(
+    name: str,
+    session: Session,
+    observer: Observer,
+    options: Options,
+    ask_position: Callable[[], Point] | None = None,
+) -> Iterator[Assembly]:
+    """The block runs with the shared parts in place and the listener at work."""
+    cleanup = contextlib.ExitStack()
+    with contextlib.ExitStack() as on_failure:
+        on_failure.push(cleanup)
+        wayland = Connection(connect_unix(session.socket_path), session.name)
+        cleanup.callback(wayland.close)
+        wayland.catch_up()
+        for interface, other in _OTHER_DESKTOPS.items():
+            if name == "wlroots" and wayland.version_of(interface):
+                raise NotSupported(f"Deskbrid cannot drive {other} on Wayland. Log in to X11.")
+        desktop = Desktop(name, "", "wayland", session.variables, cleanup.close)
+        desktop.details["display"] = session.name
+        monitors, seat = WaylandMonitors(wayland, observer), Seat(wayland)
+        wayland.catch_up()
+        desktop.add(monitors)
+        desktop.gaps["monitor.set_primary"] = "Wayland has no primary monitor."
+        add = desktop.try_to_add
+        add([ports.MonitorSettings], lambda: OutputManagement(monitors))
+        add([ports.Capture], lambda: WaylandCapture(monitors))
+        add([ports.Clipboard], lambda: DataControl(wayland, seat.proxy, observer))
+        add(
+            [ports.Idle],
+            lambda: IdleNotifications(wayland, seat.proxy, observer, options.idle_seconds),
+        )
+        if not options.prefers_uinput:
+            add([ports.Keyboard], lambda: VirtualKeyboard(wayland, seat))
+            add([ports.Pointer], lambda: VirtualPointer(monitors, seat, ask_position))
+        wayland.catch_up()
+        wayland.listen("wayland", observer.lost)
+        if isinstance(clipboard := desktop.parts.get(ports.Clipboard), DataControl):
+            cleanup.callback(clipboard.copies.stop)
+            clipboard.copies.start()
+        assembly = Assembly(desktop, monitors, seat, cleanup)
+        _add_devices(assembly, session, observer, options)
+        yield assembly
+        on_failure.pop_all()
+
+
+def attach(session: Session, observer: Observer, options: Options) -> Desktop:
+    """Any compositor that has no recipe of its own."""
+    with assemble("wlroots", session, observer, options) as made:
+        desktop = made.desktop
+        with made.monitors.wayland as wayland:
+            desktop.try_to_add(
+                [ports.Windows, ports.WindowStates],
+                lambda: ForeignToplevels(made.monitors, made.seat.proxy, observer),
+            )
+            wayland.catch_up()
+        places = "This compositor does not let other programs see or set where windows are."
+        desktop.gaps.update(dict.fromkeys((ports.WindowPlacement, ports.Visibility), places))
+        desktop.gaps[ports.Workspaces] = "Only Sway and Hyprland have workspaces that we can use."
+        desktop.gaps[ports.KeyboardLayouts] = "This compositor does not show its keyboard layouts."
+        return desktop
+
+
+def _add_devices(made: Assembly, session: Session, observer: Observer, options: Options) -> None:
+    """uinput and evdev reach the machine's own seat, so only a compositor on it may use them."""
+    lacking = {ports.Keyboard, ports.Pointer} - made.desktop.parts.keys()
+    if not (lacking or options.raw_input_events):
+        return
+    from deskbrid.backends.uinput import recipe as uinput
+
+    is_on_seat, elsewhere = session.uses_input_devices(), "The compositor reads no input device."
+    for port in lacking:
+        made.desktop.gaps[port] = (
+            "" if is_on_seat else f"There is no virtual input protocol. {elsewhere}"
+        )
+    if lacking and is_on_seat:
+        uinput.add_input(made.desktop, lambda: _keymap_text(made))
+    if options.raw_input_events:
+        try:
+            if not is_on_seat:
+                raise NotSupported(elsewhere)
+            made.cleanup.callback(uinput.report_raw_input(observer))
+        except NotSupported as error:
+            log.warning("There will be no raw input events. %s", error.message)
+
+
+def _keymap_text(made: Assembly) -> str | None:
+    texts = []
+
+    def on_keymap(_: int, descriptor: int, size: int) -> None:
+        with (
+            contextlib.suppress(OSError, ValueError),
+            mmap.mmap(descriptor, size, mmap.MAP_PRIVATE, mmap.PROT_READ) as text,
+        ):
+            texts.append(text[:].rstrip(b"\0").decode(errors="replace"))
+        os.close(descriptor)
+
+    with made.monitors.wayland as wayland:
+        wayland.catch_up()
+        if made.seat.proxy.value("capabilities", 0) & KEYBOARD:
+            keyboard = made.seat.proxy.send("get_keyboard").on(keymap=on_keymap)
+            wayland.catch_up()
+            keyboard.send("release")
+    return texts[-1] if texts else None

@@ -1,0 +1,60 @@
+"""The seat: making virtual devices on it, and what is known of the app that it serves."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from deskbrid import waiting
+from deskbrid.backends.wayland.connection import Connection, Proxy
+from deskbrid.host import quiet
+
+POINTER, KEYBOARD = 1, 2
+# Lets apps other than the focused one take up a new device.
+_BIND_SECONDS = 0.15
+_UNKNOWN_APP_KEYS = 2
+
+
+class Focus(NamedTuple):
+    pid: int | None
+    is_xwayland: bool
+
+
+def now_ms() -> int:
+    return int(time.monotonic() * 1000) & 0xFFFFFFFF or 1
+
+
+class Seat:
+    def __init__(self, wayland: Connection) -> None:
+        self._wayland = wayland
+        self.proxy = wayland.bind("wl_seat", 3)
+        #: A desktop that knows its focused app replaces this.
+        self.focus: Callable[[], Focus] = lambda: Focus(None, is_xwayland=True)
+
+    def device(self, capability: int, create: Callable[[], Proxy]) -> Callable[[], Proxy]:
+        """Returns what gives the device. Its first call must be made without the lock.
+
+        Apps listen for a kind of input only once the seat has such a device, so on a seat with
+        none, ours is made at once and its first events wait for them.
+        """
+        device = None if self.proxy.value("capabilities", 0) & capability else create()
+        ready_at = time.monotonic() + _BIND_SECONDS if device else None
+
+        def get() -> Proxy:
+            nonlocal device, ready_at
+            if device is None:
+                with self._wayland:
+                    device = create()
+            if ready_at is not None:
+                time.sleep(waiting.remaining(ready_at))
+                ready_at = None
+                if pid := self.focus().pid:
+                    quiet.let_app_settle(pid)
+            return device
+
+        return get
+
+    def await_x_app(self, keys: int, until: float) -> bool:
+        pid, is_xwayland = self.focus()
+        return not is_xwayland or quiet.wait_until_asleep(
+            pid, keys if pid else _UNKNOWN_APP_KEYS, until
+        )

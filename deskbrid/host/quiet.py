@@ -1,0 +1,61 @@
+"""Where an app gives no receipt for its events, its going to sleep is the next best sign."""
+
+import contextlib
+import glob
+import re
+import time
+from collections.abc import Callable
+
+from deskbrid import waiting
+
+# Longer than an app that is slow over each key ever pauses.
+_QUIET_SECONDS = 0.04
+_BASE_SECONDS, _SECONDS_PER_KEY = 0.2, 0.05
+_SETTLE_SECONDS = 1
+_ACTIVITY = re.compile(rb"(?:^State|ctxt_switches):\s+(\w+)", re.MULTILINE)
+_STALLED = {b"T", b"t", b"D"}
+
+
+def allowance(keys: int) -> float:
+    """The running time that any app is taken to need at most."""
+    return _BASE_SECONDS + keys * _SECONDS_PER_KEY
+
+
+def _thread_activity(pid: int | None) -> list[bytes]:
+    """Each thread's state and how often it was scheduled. Empty if there is no such process."""
+    activity = []
+    for path in glob.glob(f"/proc/{pid}/task/*/status"):
+        with contextlib.suppress(OSError), open(path, "rb") as status:
+            activity += _ACTIVITY.findall(status.read())
+    return activity
+
+
+def wait_until_asleep(
+    pid: int | None, keys: int, until: float, sync: Callable[[], object] = tuple
+) -> bool:
+    """False if it is still at work, or stopped, at the deadline.
+
+    An app that never rests, or that cannot be watched, gets its allowance instead. `sync` makes
+    a round trip to the server, since the app may be asleep only for want of its answer.
+    """
+    left, before = allowance(keys), _thread_activity(pid)
+    for _ in waiting.steps(until):
+        time.sleep(_QUIET_SECONDS)
+        sync()
+        now = _thread_activity(pid)
+        if not _STALLED.intersection(now):
+            left -= _QUIET_SECONDS
+            if left <= 0 or (before and now in ([], before) and b"R" not in now):
+                return True
+        before = now
+    return False
+
+
+def is_asleep(pid: int | None) -> bool:
+    """Neither at work nor stopped, at this moment; or not to be seen."""
+    return not (_STALLED | {b"R"}).intersection(_thread_activity(pid))
+
+
+def let_app_settle(pid: int | None) -> None:
+    """A short wait for an app to answer the compositor. One that is busy or stopped goes on."""
+    wait_until_asleep(pid, 0, waiting.briefly(_SETTLE_SECONDS))

@@ -1,0 +1,153 @@
+"""Real wlroots compositors, and independent tools to judge and disturb them."""
+
+import io
+import json
+import os
+import subprocess
+
+from PIL import Image
+
+from tests.rigs.poll import SLOWNESS, until
+from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON, Sandbox, end
+
+_HEADLESS = {"WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman", "WLR_LIBINPUT_NO_DEVICES": "1"}
+_SWAY_CONFIG = """\
+font pango:DejaVu Sans 9
+focus_follows_mouse no
+mouse_warping none
+output * bg #000000 solid_color
+output HEADLESS-1 mode {size} position 0 0
+exec {report}
+"""
+_SESSION_VARIABLES = ("WAYLAND_DISPLAY", "DISPLAY", "SWAYSOCK", "HYPRLAND_INSTANCE_SIGNATURE")
+
+
+class WaylandDesktop(Sandbox):
+    chromium_flags = ("--ozone-platform=wayland",)
+    has_input_devices, knows_pids = False, True
+    second_workspace = 2
+
+    def __init__(self, size="1280x800"):
+        super().__init__()
+        self.size = tuple(map(int, size.split("x")))
+        self._variables = self.folder / "variables"
+        #: For the compositor to run once it is ready.
+        self.report = self.folder / "report"
+        self.report.write_text(
+            f"#!/bin/sh\nenv > {self._variables}.new\nmv {self._variables}.new {self._variables}\n"
+        )
+        self.report.chmod(0o755)
+
+    def __enter__(self):
+        try:
+            self.start_server()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def start_server(self):
+        self._variables.unlink(missing_ok=True)
+        for name in _SESSION_VARIABLES:
+            self.env.pop(name, None)
+        with (self.folder / "compositor.log").open("w") as log:
+            self.server = self.launch(log)
+        until(lambda: self._variables.exists() or self.server.poll() is not None, patience=60)
+        assert self.server.poll() is None, (self.folder / "compositor.log").read_text()
+        found = dict(line.partition("=")[::2] for line in self._variables.read_text().splitlines())
+        self.env.update({name: found[name] for name in _SESSION_VARIABLES if name in found})
+        self._person = self.start(
+            *(SYSTEM_PYTHON, "-m", "tests.rigs.wayland_person"),
+            **dict.fromkeys(("stdin", "stdout"), subprocess.PIPE),
+            stderr=None,
+            cwd=CHECKOUT,
+        )
+        self.reset()
+        until(lambda: self.screen().getpixel((5, 5)) == (0, 0, 0))
+
+    def start_headless(self, *command, log):
+        # Sway refuses to be root. In a namespace of its own, root can go by another number.
+        disguise = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
+        return self.start(*disguise, *command, env=_HEADLESS, stderr=log)
+
+    def stop_server(self):
+        end(self.server)
+
+    def person(self, *call):
+        self._person.stdin.write(json.dumps(call).encode() + b"\n")
+        self._person.stdin.flush()
+        assert self._person.stdout.readline()
+
+    def reset(self):
+        self.set_layout("us")
+        # With no graphics card the pointer is painted into every picture, so put it out of the way.
+        self.person("move", 1000, 1000)
+
+    def set_layout(self, layouts, variants=""):
+        self.person("layout", layouts, variants)
+
+    def keymap(self):
+        """The person's keyboard belongs to another program, which nothing else can alter."""
+        return self._person.poll()
+
+    def physical_key(self, evdev_code, pressed):
+        self.person("key", evdev_code, pressed)
+
+    def physical_tap(self, evdev_code):
+        for pressed in (True, False):
+            self.physical_key(evdev_code, pressed)
+
+    def other_client_sets_key(self, name, pressed):
+        self.person("key", {"Super_L": 125}[name], pressed)
+
+    def screen(self):
+        return Image.open(io.BytesIO(self.run("grim", "-s", "1", "-t", "ppm", "-").stdout))
+
+    def copy(self, data, mime_type=None, selection="clipboard"):
+        """Returns the process that owns the selection."""
+        flags = _flags(mime_type or "text/plain;charset=utf-8", selection)
+        owner = self.start("wl-copy", "--foreground", *flags, stdin=subprocess.PIPE)
+        owner.stdin.write(data)
+        owner.stdin.close()
+        # The earlier owner may be stopped, and would never answer.
+        read = ("timeout", 2 * SLOWNESS, "wl-paste", "-n", *flags)
+        until(lambda: self.run(*read, check=False).stdout == data)
+        return owner
+
+    def paste(self, mime_type=None, selection="clipboard"):
+        done = self.run("wl-paste", "-n", *_flags(mime_type, selection), check=False)
+        return None if done.returncode else done.stdout
+
+    def abandon_a_paste(self):
+        reader = self.start("wl-paste", stdout=subprocess.PIPE)
+        assert reader.stdout.read(1)
+        return reader
+
+
+def _flags(mime_type, selection):
+    return [*(("-t", mime_type) if mime_type else ()), *(["-p"] if selection == "primary" else [])]
+
+
+class SwayDesktop(WaylandDesktop):
+    unsupported = frozenset({"windows.maximize", "monitor.set_primary"})
+
+    def launch(self, log):
+        config = _SWAY_CONFIG.format(size="{}x{}".format(*self.size), report=self.report)
+        (self.folder / "sway.conf").write_text(config)
+        return self.start_headless("sway", "-c", self.folder / "sway.conf", log=log)
+
+    def swaymsg(self, *words):
+        return json.loads(self.output("swaymsg", "--raw", "--", *words) or "null")
+
+    def query(self, kind):
+        return json.loads(self.output("swaymsg", "--raw", "-t", kind))
+
+    def keymap(self):
+        layouts = [device.get("xkb_layout_names") for device in self.query("get_inputs")]
+        return [names for names in layouts if names and names != ["Deskbrid"]]
+
+    def focus(self, window):
+        self.swaymsg(f"[con_id={window['native_id']}] focus")
+
+    def active_workspace_name(self):
+        return next(each["name"] for each in self.query("get_workspaces") if each["focused"])
