@@ -46,6 +46,7 @@ def paste(keyboard: Keyboard, clipboard: Clipboard, window: Window, text: str) -
         # Chromium reads each new copy at once, which is no sign that it has pasted.
         if not keyboard.wait_until_read(waiting.deadline(at_least=_LEAST_PATIENCE)):
             raise timed_out(f"{label(window)} is not reading its input. Nothing was pasted.")
+        quiet.let_app_settle(window["pid"])
         waiting.checkpoint()
         loan.readers.clear()
         may_still_paste = True

@@ -46,6 +46,10 @@ def test_with_a_gtk_app(client, apps):
     for text in ("żółw 😀", large):
         client.clipboard_write(text)
         becomes(app.pasted_text, text)
+        # On Wayland an app may copy only in answer to input.
+        app.clear()
+        client.input_keyboard("key", key="shift")
+        until(app.key_events)
         app.copy(text.upper())
         becomes(lambda: client.clipboard_read()["text"], text.upper())
 

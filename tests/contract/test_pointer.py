@@ -117,7 +117,7 @@ def test_raw_input_is_opt_in_and_only_physical(desktop, client):
     with Daemon(desktop, config={"raw_input_events": True}) as daemon:
         watcher = daemon.client()
         with watcher.events("input.key", "input.button", timeout=15) as events:
-            client.input_keyboard("type", text="injected")
+            client.input_keyboard("key", key="shift")
             if not desktop.has_input_devices:
                 assert "no raw input events" in daemon.log
                 return

@@ -8,7 +8,7 @@ import pytest
 
 from deskbrid import BackendError, InvalidParams, NotFound, NotSupported
 from tests.rigs.daemon import next_event
-from tests.rigs.pictures import RED, box_of, differing_box
+from tests.rigs.pictures import RED, box_of, painted_box
 from tests.rigs.poll import becomes, until
 
 PLACE = {"x": 150, "y": 120, "width": 500, "height": 320}
@@ -86,7 +86,6 @@ def test_an_app_that_asks_first_is_not_closed(client, apps):
 
 @pytest.mark.parametrize("kind", ["decorated", "own_frame", "xterm"])
 def test_geometry_is_the_visible_frame_and_feeds_back(desktop, client, apps, kind):
-    empty = desktop.screen()
     options = {"own_frame": True} if kind == "own_frame" else {}
     app = apps.xterm() if kind == "xterm" else apps.gtk(color="red", **options)
     placed = client.windows_move_resize(app.id, **PLACE)["geometry"]
@@ -95,7 +94,7 @@ def test_geometry_is_the_visible_frame_and_feeds_back(desktop, client, apps, kin
     for _ in range(10):
         client.windows_move_resize(app.id, **{**placed, "x": placed["x"] + 40})
         assert client.windows_move_resize(app.id, **placed)["geometry"] == placed
-    becomes(lambda: differing_box(empty, desktop.screen()), placed)
+    becomes(lambda: painted_box(desktop.screen()), placed)
 
 
 def test_only_the_given_values_change(client, apps):
@@ -165,13 +164,13 @@ def test_a_hidden_window_on_another_workspace_gets_the_keys_at_once(desktop, cli
 
 @pytest.mark.parametrize("growth", [20, 300])
 def test_a_size_that_the_app_forbids_is_an_error_or_really_shown(desktop, client, apps, growth):
-    empty, app = desktop.screen(), apps.gtk(fixed_size=True)
+    app = apps.gtk(fixed_size=True)
     before = client.windows_move_resize(app.id, x=100, y=100)["geometry"]
     with contextlib.suppress(BackendError):
         # A compositor may give a window a frame larger than its content.
         after = client.windows_move_resize(app.id, width=before["width"] + growth)["geometry"]
         assert after != before
-    becomes(lambda: differing_box(empty, desktop.screen()), geometry(client, app))
+    becomes(lambda: painted_box(desktop.screen()), geometry(client, app))
 
 
 def test_every_preset(desktop, client, apps):

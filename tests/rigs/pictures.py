@@ -23,3 +23,8 @@ def box_of(image, color):
 
 def centre(box):
     return box["x"] + box["width"] // 2, box["y"] + box["height"] // 2
+
+
+def painted_box(image):
+    """The bounds of whatever lies on the black of an empty desktop."""
+    return _as_rect(image.convert("RGB").getbbox())

@@ -20,6 +20,7 @@ from deskbrid.protocol.errors import BackendError, DeskbridError, InvalidParams,
 from deskbrid.protocol.records import Window
 
 _XKB_V1 = 1
+_BEYOND_16_BITS = "\U00010000"
 _APP_PATIENCE, _LEAST_APP_PATIENCE = 10, 1
 # About half of a socket's buffer.
 _DANGEROUS_BACKLOG = 100_000
@@ -53,6 +54,10 @@ class VirtualKeyboard(Keyboard):
     @contextlib.contextmanager
     def aimed_at(self, window: Window | None, *, is_strict: bool) -> Iterator[None]:
         self._target = window
+        # Upload once a request even if unchanged, since Sway gives every keyboard the user's
+        # layout when it reloads. But not while keys are held: apps then forget the modifiers.
+        if not self._held:
+            self._uploaded = b""
         try:
             yield
         finally:
@@ -62,6 +67,18 @@ class VirtualKeyboard(Keyboard):
         return not self._seat.focus().is_xwayland and bool(unread_bytes(self._socket_path))
 
     def type(self, text: str) -> None:
+        if max(text) < _BEYOND_16_BITS or not self._seat.focus().is_chromium:
+            return self._type_keys(text)
+        # Chromium cuts a key's character to 16 bits, but takes any by its number.
+        for is_wide, characters in itertools.groupby(text, _BEYOND_16_BITS.__le__):
+            if not is_wide:
+                self._type_keys("".join(characters))
+                continue
+            for character in characters:
+                self.tap(keysyms.of_combo(["ctrl", "shift", "u"]))
+                self._type_keys(f"{ord(character):x} ")
+
+    def _type_keys(self, text: str) -> None:
         wanted, typed = [keysyms.of_character(character) for character in text], 0
         while typed < len(wanted):
             try:
@@ -130,10 +147,8 @@ class VirtualKeyboard(Keyboard):
             raise timed_out("The focused app stopped reading its keys, and more would end it.")
         self._keys_since_loans += keys
         self._last_keys = keys
-        # Even an unchanged keymap, since Sway gives every keyboard the user's when it reloads.
-        # But apps forget their modifiers with each, so not needlessly while keys are held.
         device = self._device()
-        if not self._held or self._uploaded != self._keymap.text():
+        if self._uploaded != self._keymap.text():
             self._upload(device)
         return device
 

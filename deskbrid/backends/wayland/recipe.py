@@ -95,6 +95,8 @@ def attach(session: Session, observer: Observer, options: Options) -> Desktop:
                 lambda: ForeignToplevels(made.monitors, made.seat.proxy, observer),
             )
             wayland.catch_up()
+        if isinstance(windows := desktop.parts.get(ports.Windows), ForeignToplevels):
+            made.seat.focus = windows.focused_app
         places = "This compositor does not let other programs see or set where windows are."
         desktop.gaps.update(dict.fromkeys((ports.WindowPlacement, ports.Visibility), places))
         desktop.gaps[ports.Workspaces] = "Only Sway and Hyprland have workspaces that we can use."

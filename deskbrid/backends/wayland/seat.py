@@ -1,5 +1,8 @@
 """The seat: making virtual devices on it, and what is known of the app that it serves."""
 
+import contextlib
+import os
+import re
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,11 +15,23 @@ POINTER, KEYBOARD = 1, 2
 # Lets apps other than the focused one take up a new device.
 _BIND_SECONDS = 0.15
 _UNKNOWN_APP_KEYS = 2
+_CHROMIUM_APP_IDS = re.compile("(google-)?chrom(e|ium)|brave|vivaldi|microsoft-edge|code", re.I)
 
 
 class Focus(NamedTuple):
     pid: int | None
     is_xwayland: bool
+    app_id: str = ""
+
+    @property
+    def is_chromium(self) -> bool:
+        """On Wayland itself; Electron apps too."""
+        with contextlib.suppress(OSError):
+            folder = os.path.dirname(os.readlink(f"/proc/{self.pid}/exe"))
+            return not self.is_xwayland and os.path.exists(
+                f"/proc/{self.pid}/root{folder}/resources.pak"
+            )
+        return bool(_CHROMIUM_APP_IDS.match(self.app_id))
 
 
 def now_ms() -> int:
@@ -54,7 +69,7 @@ class Seat:
         return get
 
     def await_x_app(self, keys: int, until: float) -> bool:
-        pid, is_xwayland = self.focus()
+        pid, is_xwayland, _ = self.focus()
         return not is_xwayland or quiet.wait_until_asleep(
             pid, keys if pid else _UNKNOWN_APP_KEYS, until
         )

@@ -7,6 +7,7 @@ from deskbrid.backends.desktop import Observer
 from deskbrid.backends.ports import Windows, WindowStates, new_window_id
 from deskbrid.backends.wayland.connection import Proxy
 from deskbrid.backends.wayland.outputs import WaylandMonitors
+from deskbrid.backends.wayland.seat import Focus
 from deskbrid.protocol.errors import NotFound
 from deskbrid.protocol.geometry import rect
 from deskbrid.protocol.records import Window
@@ -29,6 +30,10 @@ class ForeignToplevels(Windows, WindowStates):
         with self._wayland:
             self._wayland.catch_up()
             return list(reversed(self._records.values()))
+
+    def focused_app(self) -> Focus:
+        app_id = next((each["app_id"] for each in self.windows() if each["is_focused"]), "")
+        return Focus(None, is_xwayland=True, app_id=app_id)  # It may be, for all we can tell.
 
     def focus(self, window: Window) -> None:
         self._ask(window, ("unset_minimized",), ("activate", self._seat))
