@@ -1,7 +1,6 @@
 """Changing monitors through RandR."""
 
 import contextlib
-import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +9,8 @@ from Xlib.ext import randr
 from Xlib.protocol import request as core
 
 from deskbrid.backends.ports import MonitorChange, MonitorSettings
-from deskbrid.backends.x11.monitors import FIXED_ONE, ROTATIONS, Output, RandrMonitors
+from deskbrid.backends.x11.monitors import ROTATIONS, Output, RandrMonitors
+from deskbrid.backends.x11.transform import IDENTITY, Transform
 from deskbrid.backends.x11.transport import Refused
 from deskbrid.protocol.errors import BackendError, InvalidParams, NotSupported
 from deskbrid.protocol.records import Monitor
@@ -30,13 +30,13 @@ class Scanout:
     x: int = 0
     y: int = 0
     rotation: int = ROTATIONS["normal"]
-    scale: float = 1
+    transform: Transform = IDENTITY
 
     @property
     def far_corner(self) -> tuple[int, int]:
-        width, height = self.mode_size[:: -1 if self.rotation & _SIDEWAYS else 1]
-        factor = _fixed_inverse(self.scale) / FIXED_ONE
-        return self.x + math.ceil(width * factor), self.y + math.ceil(height * factor)
+        turned = self.mode_size[:: -1 if self.rotation & _SIDEWAYS else 1]
+        width, height = self.transform.size_of(*turned)
+        return self.x + width, self.y + height
 
 
 #: By CRTC; one that is absent is off.
@@ -73,7 +73,7 @@ class RandrSettings(MonitorSettings):
                 crtc.x,
                 crtc.y,
                 crtc.rotation,
-                output.scale,
+                output.transform,
             )
             for output in self._randr.outputs.values()
             if (crtc := output.crtc)
@@ -101,10 +101,10 @@ class RandrSettings(MonitorSettings):
                 raise NotSupported("The graphics driver cannot rotate this monitor.")
             reflection = scanout.rotation & ~_ANY_ROTATION
             scanout = replace(scanout, rotation=reflection | ROTATIONS[change.rotation])
-        if change.scale and change.scale != scanout.scale:
+        if change.scale and (transform := Transform.for_scale(change.scale)) != scanout.transform:
             if not self._randr.ask(randr.GetCrtcTransform, crtc=crtc).has_transforms:
                 raise NotSupported("The graphics driver cannot scale this monitor.")
-            scanout = replace(scanout, scale=change.scale)
+            scanout = replace(scanout, transform=transform)
         if change.position:
             scanout = replace(scanout, x=change.position["x"], y=change.position["y"])
         return {**_make_room(present, present[crtc], scanout), crtc: scanout}
@@ -117,40 +117,51 @@ class RandrSettings(MonitorSettings):
                 f"That needs a screen of {width}x{height}, and this X server's limit is "
                 f"{limit.max_width}x{limit.max_height}."
             )
+        size = max(width, limit.min_width), max(height, limit.min_height)
         root = self._x.ask(core.GetGeometry, drawable=self._x.root)
+        old_size = root.width, root.height
+        # The screen must hold every CRTC at every step.
+        roomy = max(size[0], root.width), max(size[1], root.height)
         # Grabbed, the window manager sees only the end result.
         self._x.send(core.GrabServer)
         try:
-            # The screen must hold every CRTC at every step.
-            self._resize_screen(max(width, root.width), max(height, root.height))
-            self._apply(present, wanted)
-            self._resize_screen(max(width, limit.min_width), max(height, limit.min_height))
+            shown = present
+            if roomy != old_size:
+                shown = self._apply(shown, _allowing_resize(present, roomy))
+                self._resize_screen(*roomy)
+            if size != roomy:
+                shown = self._apply(shown, _allowing_resize(wanted, size))
+                self._resize_screen(*size)
+            self._apply(shown, wanted)
         except Refused as refusal:
             with contextlib.suppress(Refused):
-                self._apply(wanted, present)
-                self._resize_screen(root.width, root.height)
+                self._apply(present | wanted, {})
+                self._resize_screen(*old_size)
+                self._apply({}, present)
             raise BackendError(f"The monitors stay as they were. {refusal.message}") from None
         finally:
             self._x.send(core.UngrabServer)
             self._x.flush()
 
-    def _apply(self, before: Arrangement, after: Arrangement) -> None:
+    def _apply(self, before: Arrangement, after: Arrangement) -> Arrangement:
         for crtc in before.keys() - after.keys():
             self._set_crtc(crtc, Scanout((), X.NONE, (0, 0)))
         for crtc, scanout in after.items():
-            if scanout.scale != (before[crtc].scale if crtc in before else None):
-                self._set_scale(crtc, scanout.scale)
             if scanout != before.get(crtc):
+                self._set_transform(crtc, scanout.transform)
                 self._set_crtc(crtc, scanout)
+        return after
 
-    def _set_scale(self, crtc: int, scale: float) -> None:
-        if self._randr.ask(randr.GetCrtcTransform, crtc=crtc).has_transforms:
-            factor = _fixed_inverse(scale)
+    def _set_transform(self, crtc: int, transform: Transform) -> None:
+        """It takes effect when the CRTC is next set. One that stays keeps the user's filter."""
+        matrices = self._randr.ask(randr.GetCrtcTransform, crtc=crtc)
+        pending = Transform.from_reply(matrices.pending_transform)
+        if matrices.has_transforms and transform != pending:
             self._send(
                 randr.SetCrtcTransform,
                 crtc=crtc,
-                transform=(factor, 0, 0, 0, factor, 0, 0, 0, FIXED_ONE),
-                filter_name="nearest" if scale == 1 else "bilinear",
+                transform=tuple(transform),
+                filter_name="nearest" if transform == IDENTITY else "bilinear",
                 filter_params=[],
             )
 
@@ -184,9 +195,18 @@ class RandrSettings(MonitorSettings):
         self._x.sync_checked()
 
 
-def _fixed_inverse(scale: float) -> int:
-    """Rounded down, or the server would round the monitor's size up by a pixel."""
-    return int(FIXED_ONE / scale)
+def _allowing_resize(arrangement: Arrangement, size: tuple[int, int]) -> Arrangement:
+    """The CRTCs that may be on while the screen takes this size.
+
+    Xorg refuses a size that would not hold each of them unscaled, though it lets a magnified one
+    be turned on afterwards.
+    """
+
+    def fits(scanout: Scanout) -> bool:
+        right, bottom = replace(scanout, transform=IDENTITY).far_corner
+        return scanout.transform == IDENTITY or (right <= size[0] and bottom <= size[1])
+
+    return {crtc: scanout for crtc, scanout in arrangement.items() if fits(scanout)}
 
 
 def _mode_size(output: Output, mode: int) -> tuple[int, int]:

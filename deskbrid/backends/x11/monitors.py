@@ -14,13 +14,13 @@ from Xlib.protocol import request as core
 from deskbrid.backends.desktop import Observer
 from deskbrid.backends.ports import Monitors
 from deskbrid.backends.x11.connection import Connection, as_text
+from deskbrid.backends.x11.transform import IDENTITY, Transform
 from deskbrid.backends.x11.transport import Refused
 from deskbrid.protocol.errors import NotSupported
 from deskbrid.protocol.geometry import plain_monitor, rect
 from deskbrid.protocol.records import Mode, Monitor, Rotation
 
 ROTATIONS: dict[Rotation, int] = {"normal": 1, "left": 2, "inverted": 4, "right": 8}
-FIXED_ONE = 1 << 16
 _SCREEN_CRTC_AND_OUTPUT_CHANGES = 0b111
 
 
@@ -31,7 +31,7 @@ class Output:
     info: Any
     crtc: Any
     modes: dict[int, Mode]
-    scale: float
+    transform: Transform
 
 
 class RandrMonitors(Monitors):
@@ -105,12 +105,15 @@ class RandrMonitors(Monitors):
             monitor = plain_monitor(number, as_text(info.name), rect(0, 0, 0, 0))
             monitor["modes"] = list(offered.values())
             crtc = info.crtc and self.ask(randr.GetCrtcInfo, crtc=info.crtc, config_timestamp=stamp)
+            transform = IDENTITY
             if monitor_is_on := bool(crtc and crtc.mode in modes):
                 self._fill_in(monitor, crtc, modes[crtc.mode])
-                monitor["primary"] = xid == primary
+                matrices = self.ask(randr.GetCrtcTransform, crtc=info.crtc)
+                transform = Transform.from_reply(matrices.current_transform)
+                monitor["scale"], monitor["primary"] = transform.scale, xid == primary
             monitor["enabled"] = monitor_is_on
             shown = crtc if monitor_is_on else None
-            self.outputs[monitor["name"]] = Output(xid, info, shown, offered, monitor["scale"])
+            self.outputs[monitor["name"]] = Output(xid, info, shown, offered, transform)
             monitors.append(monitor)
         return monitors
 
@@ -121,9 +124,6 @@ class RandrMonitors(Monitors):
         monitor["rotation"] = next(
             (n for n, bit in ROTATIONS.items() if crtc.rotation & bit), "normal"
         )
-        # A transform shows in the size, so there is no need to ask for it.
-        shown_width = crtc.height if monitor["rotation"] in ("left", "right") else crtc.width
-        monitor["scale"] = round(mode["width"] / max(1, shown_width), 2)
 
     def _with_user_defined(self, monitors: list[Monitor]) -> list[Monitor]:
         """Monitors made by `xrandr --setmonitor` take the place of the outputs that they name."""
