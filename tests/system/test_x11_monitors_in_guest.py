@@ -4,6 +4,7 @@ import pytest
 
 from tests.rigs.guest import BUILD_TIME, Guest
 
+CHECKS = "tests/system/in_guest/x11_monitors.py"
 RUN_TIME = 900
 
 
@@ -13,6 +14,5 @@ def test_monitors_on_the_modesetting_driver():
     with Guest() as guest:
         plug_in = "echo on >/sys/class/drm/card0-Virtual-2/status"
         guest.run(plug_in, user="root", check=True)
-        checks = "python3 -m pytest -q --tb=short tests/system/in_guest/x11_monitors.py"
-        output, status = guest.run(checks, timeout=RUN_TIME)
+        output, status = guest.run(f"python3 -m pytest -q --tb=short {CHECKS}", timeout=RUN_TIME)
     assert status == 0, output

@@ -13,11 +13,13 @@ from deskbrid import BackendError, Client, InvalidParams
 from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon
 from tests.rigs.pictures import RED, box_of, centre
-from tests.rigs.poll import PATIENCE, becomes
+from tests.rigs.poll import becomes, until
 from tests.rigs.x11 import X11Desktop
 
 FIRST, SECOND = "Virtual-1", "Virtual-2"
 SMALLEST_SCREEN = (320, 200)
+#: Emulation on a busy host is too slow for the usual deadlines.
+PATIENCE = 90
 _CONFIG = """\
 Section "Device"
     Identifier "card"
@@ -55,6 +57,11 @@ class Modesetting(X11Desktop):
         super().__init__(server="Xorg")
         (self.folder / "xorg.conf").write_text(_CONFIG)
 
+    def start_manager(self, name):
+        ready = self.folder / "manager-is-ready"
+        self.manager = self.start(name, "--sm-disable", "--startup", f"touch {ready}")
+        until(ready.exists, PATIENCE)
+
     def xrandr(self, output, options):
         self.run("xrandr", "--output", output, *options.split())
 
@@ -88,8 +95,7 @@ def daemon(desktop):
 def client(desktop, daemon):
     desktop.reset()
     with Client(daemon.socket_path) as connected:
-        # Under emulation, attaching to the desktop can outlast the default deadline.
-        connected.monitor_list(timeout_ms=60_000)
+        connected.monitor_list(timeout_ms=PATIENCE * 1000)
         yield connected
 
 
