@@ -1,22 +1,14 @@
-"""One suite for every real desktop. To add one, give it a rig and a line in DESKTOPS."""
+"""One suite for every real desktop. To add one, give it a rig and a line in rigs/desktops.py."""
 
 import pytest
 
-from deskbrid import Client
 from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon
+from tests.rigs.desktops import CheckingClient, desktops
 from tests.rigs.poll import PATIENCE
-from tests.rigs.wayland import SwayDesktop
-from tests.rigs.x11 import X11Desktop
-
-DESKTOPS = [
-    pytest.param(lambda: X11Desktop("openbox"), id="openbox"),
-    pytest.param(lambda: X11Desktop("i3"), id="i3"),
-    pytest.param(SwayDesktop, id="sway"),
-]
 
 
-@pytest.fixture(scope="module", params=DESKTOPS)
+@pytest.fixture(scope="module", params=desktops())
 def desktop(request):
     with request.param() as started:
         yield started
@@ -29,11 +21,12 @@ def daemon(desktop):
 
 
 @pytest.fixture
-def client(daemon):
-    with Client(daemon.socket_path) as connected:
-        home = next(each["id"] for each in connected.workspaces_list() if each["is_active"])
+def client(desktop, daemon):
+    with CheckingClient(daemon.socket_path, desktop.unsupported) as connected:
+        listed = [] if "workspaces.list" in desktop.unsupported else connected.workspaces_list()
         yield connected
-        connected.workspaces_switch(home)
+        for home in (workspace for workspace in listed if workspace["is_active"]):
+            connected.workspaces_switch(home["id"])
 
 
 @pytest.fixture

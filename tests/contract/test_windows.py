@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from deskbrid import BackendError, InvalidParams, NotFound, NotSupported
+from deskbrid import BackendError, InvalidParams, NotFound
 from tests.rigs.daemon import next_event
 from tests.rigs.pictures import RED, box_of, painted_box
 from tests.rigs.poll import becomes, until
@@ -111,10 +111,6 @@ def test_only_the_given_values_change(client, apps):
 def test_maximize(desktop, client, apps):
     app = apps.gtk()
     client.windows_move_resize(app.id, **PLACE)
-    if "windows.maximize" in desktop.unsupported:
-        with pytest.raises(NotSupported):
-            client.windows_maximize(app.id)
-        return
     window = client.windows_maximize(app.id)
     assert window["is_maximized"]
     assert window["geometry"]["width"] == desktop.size[0]
@@ -327,7 +323,9 @@ def test_a_layout_profile_matches_apps_that_have_restarted(desktop, client, apps
 def test_capabilities_and_health(desktop, client):
     capabilities = client.system_capabilities()["actions"]
     refused = {name for name, each in capabilities.items() if not each["supported"]}
-    assert {name for name in refused if name.startswith(DESKTOP_DOMAINS)} == desktop.unsupported
+    assert {name for name in refused if name.startswith(DESKTOP_DOMAINS)} == {
+        name for name in desktop.unsupported if " " not in name
+    }
     assert all(capabilities[name]["reason"] for name in refused)
     assert [check for check in client.system_health()["checks"] if not check["ok"]] == []
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from PIL import ImageColor
 
 from tests.rigs.pictures import box_of
-from tests.rigs.poll import until
+from tests.rigs.poll import PATIENCE, until
 from tests.rigs.sandbox import SYSTEM_PYTHON, end
 
 _numbers = itertools.count()
@@ -76,7 +76,7 @@ class Apps(contextlib.ExitStack):
     def _open(self, kind, title, *command, **options):
         process = self._desktop.start(*command, **options)
         self.callback(end, process)
-        window = until(lambda: self._find(title), patience=60)
+        window = until(lambda: self._find(title), patience=4 * PATIENCE)
         app = kind(process, self._client.windows_focus(window["id"]))
         self.callback(self.quit, app)
         return app

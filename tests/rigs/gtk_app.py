@@ -38,21 +38,24 @@ class App:
         self.down = set()
         self.window = Gtk.Window(title=options.title, default_width=420, default_height=300)
         self.view = Gtk.TextView(wrap_mode=Gtk.WrapMode.CHAR)
+        self.frame = Gtk.Box()
         if options.color:
             self.content = Gtk.DrawingArea()
             self.content.add_events(
                 Gdk.EventMask.ALL_EVENTS_MASK & ~Gdk.EventMask.POINTER_MOTION_HINT_MASK
             )
             self.content.connect("event", self.on_pointer)
+            mark = f"image({options.corner or options.color}) 10px 10px / 20px 20px no-repeat"
             style = Gtk.CssProvider()
-            style.load_from_data(b"window { background: %s; }" % options.color.encode())
-            self.window.get_style_context().add_provider(style, 800)
+            style.load_from_data(f"box {{ background: {mark} {options.color}; }}".encode())
+            self.frame.get_style_context().add_provider(style, 800)
         else:
             self.content = Gtk.ScrolledWindow(child=self.view)
         if options.own_frame:
             self.window.set_titlebar(Gtk.HeaderBar(title=options.title))
         self.window.set_resizable(not options.fixed_size)
-        self.window.add(self.content)
+        self.frame.pack_start(self.content, True, True, 0)
+        self.window.add(self.frame)
         self.window.connect("key-press-event", self.on_key, True)
         self.window.connect("key-release-event", self.on_key, False)
         self.window.connect("delete-event", self.on_close)
@@ -181,6 +184,7 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--title")
 parser.add_argument("--app-id")
 parser.add_argument("--color", help="Show this colour and record the pointer; no text field")
+parser.add_argument("--corner", help="The colour of a small square around 20,20")
 parser.add_argument("--ms-per-event", type=int, default=0)
 for flag in ("--own-frame", "--fixed-size", "--ask-before-closing"):
     parser.add_argument(flag, action="store_true")

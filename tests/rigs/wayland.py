@@ -68,7 +68,7 @@ class WaylandDesktop(Sandbox):
     def start_headless(self, *command, log):
         # Sway refuses to be root. In a namespace of its own, root can go by another number.
         disguise = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
-        return self.start(*disguise, *command, env=_HEADLESS, stderr=log)
+        return self.start(*disguise, *command, env=_HEADLESS, stderr=log, cwd=self.folder)
 
     def stop_server(self):
         end(self.server)
@@ -77,6 +77,9 @@ class WaylandDesktop(Sandbox):
         self._person.stdin.write(json.dumps(call).encode() + b"\n")
         self._person.stdin.flush()
         assert self._person.stdout.readline()
+
+    def unplug_person(self):
+        end(self._person)
 
     def reset(self):
         self.set_layout("us")
@@ -129,6 +132,7 @@ def _flags(mime_type, selection):
 
 
 class SwayDesktop(WaylandDesktop):
+    name = "sway"
     unsupported = frozenset({"windows.maximize", "monitor.set_primary"})
 
     def launch(self, log):
@@ -151,3 +155,13 @@ class SwayDesktop(WaylandDesktop):
 
     def active_workspace_name(self):
         return next(each["name"] for each in self.query("get_workspaces") if each["focused"])
+
+    def add_monitor(self):
+        self.swaymsg("create_output")
+
+    def nudge(self, window):
+        self.swaymsg(f"[con_id={window['native_id']}] move right 30 px")
+
+    def give_workspace_only_a_name(self, name):
+        quotable = name.translate(dict.fromkeys(map(ord, '"\\$')))
+        self.swaymsg(f'rename workspace to "{quotable}"')

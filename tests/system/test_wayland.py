@@ -1,0 +1,219 @@
+"""What only a Wayland desktop can get wrong: scales, several monitors, and being found."""
+
+import re
+import time
+
+import pytest
+from PIL import Image
+
+from deskbrid import BackendError, InvalidParams, NotFound, NotSupported
+from tests.rigs.apps import Apps
+from tests.rigs.daemon import Daemon, next_event
+from tests.rigs.desktops import CheckingClient, desktops
+from tests.rigs.pictures import BLUE, RED, box_of, centre
+from tests.rigs.poll import PATIENCE, SLOWNESS, becomes, until
+from tests.rigs.sandbox import stopped
+
+NASTY = """a"; exec touch hacked; 'b', [c] \\ $x ")os.execute("touch hacked")--"""
+
+
+@pytest.fixture(params=desktops(wayland_only=True))
+def desktop(request):
+    with request.param() as started:
+        yield started
+
+
+@pytest.fixture
+def daemon(desktop):
+    with Daemon(desktop) as started:
+        yield started
+
+
+@pytest.fixture
+def client(desktop, daemon):
+    with CheckingClient(daemon.socket_path, desktop.unsupported) as connected:
+        yield connected
+
+
+@pytest.fixture
+def apps(desktop, client):
+    with Apps(desktop, client) as started:
+        yield started
+
+
+def seen_by_wlr_randr(desktop, name):
+    block = re.search(rf"^{name} .*?(?=^\S|\Z)", desktop.output("wlr-randr"), re.M | re.S)[0]
+    return dict(re.findall(r"^  (Enabled|Position|Transform|Scale): (\S+)", block, re.M))
+
+
+@pytest.mark.parametrize(
+    ("scale", "rotation", "x"),
+    [
+        (1.5, "normal", -800),
+        (1.25, "normal", 1280),
+        (2, "left", -450),
+        (1, "right", 1280),
+        (1, "inverted", 1280),
+    ],
+)
+def test_find_a_square_on_an_odd_monitor_and_click_it(desktop, client, apps, scale, rotation, x):
+    with client.events("monitor.*", timeout=PATIENCE) as events:
+        desktop.add_monitor()
+        name = next_event(events, "monitor.added")["name"]
+        client.monitor_set_resolution(name, 1200, 900)
+        client.monitor_set_scale(name, scale)
+        client.monitor_set_rotation(name, rotation)
+        monitor = client.monitor_set_position(name, x, 0)
+        next_event(events, "monitor.changed", name=name, x=x, scale=scale, rotation=rotation)
+    size = [round(1200 / scale), round(900 / scale)]
+    assert [monitor["width"], monitor["height"]] == size[
+        :: -1 if rotation in ("left", "right") else 1
+    ]
+    seen = seen_by_wlr_randr(desktop, name)
+    assert (seen["Position"], float(seen["Scale"])) == (f"{x},0", scale)
+
+    # With no way to place a window, it opens where the pointer is.
+    client.input_mouse("move", *centre(monitor))
+    app = apps.gtk(color="red", corner="blue")
+    if "windows.move_resize" not in desktop.unsupported:
+        placed = client.windows_move_resize(app.id, x=x + 20, y=60, width=300, height=200)
+        assert placed["monitor"] == name
+    client.input_mouse("move", 5, 5)
+    for target in ({"monitor": name}, {}, {"max_size": 900}):
+
+        def look(target=target):
+            shot = client.screenshot(**target)
+            picture, width = Image.open(shot["path"]), app.content_size()[0] * shot["scale"]
+            is_painted = (red := box_of(picture, RED)) and abs(red["width"] - width) < 6
+            return is_painted and (shot, box_of(picture, BLUE))
+
+        shot, corner = until(look)
+        assert "max_size" in target or shot["scale"] == pytest.approx(scale, abs=0.01)
+        app.clear()
+        clicked = client.input_mouse("click", *centre(corner), screenshot_id=shot["screenshot_id"])
+        _, _, inner_x, inner_y, _ = until(app.clicks)[0]
+        assert (inner_x, inner_y) == (pytest.approx(20, abs=3), pytest.approx(20, abs=3))
+        assert client.input_mouse_position() == clicked
+        client.input_mouse("move", 5, 5)
+        becomes(lambda at=clicked: client.color_pick(at["x"], at["y"])["hex"], "#0000ff")
+
+
+def test_disabling_and_enabling(desktop, client):
+    desktop.add_monitor()
+    first, second = until(lambda: len(listed := client.monitor_list()) == 2 and listed)
+    assert not client.monitor_disable(second["name"])["enabled"]
+    assert seen_by_wlr_randr(desktop, second["name"])["Enabled"] == "no"
+    with pytest.raises(InvalidParams, match="last monitor"):
+        client.monitor_disable(first["name"])
+    assert client.monitor_enable(second["name"])["x"] == first["width"]
+    client.monitor_set_scale(first["name"], 2)
+    assert seen_by_wlr_randr(desktop, second["name"])["Position"] == f"{first['width'] // 2},0"
+
+
+def test_the_position_is_right_after_the_person_moves_the_pointer(desktop, client, apps):
+    app = apps.gtk(color="red")
+    client.windows_fullscreen(app.id)
+    becomes(app.content_size, list(desktop.size))
+    client.input_mouse("move", 3, 3)
+    desktop.person("move", 250, 500)
+    x, y = desktop.size[0] // 4, desktop.size[1] // 2
+    assert client.input_mouse("click") == {"x": x, "y": y}
+    becomes(app.clicks, [["press", 1, x, y, []], ["release", 1, x, y, []]])
+
+
+def test_long_text_never_ends_a_stalled_app(daemon, client, apps):
+    app, text = apps.foot(), "żółw and text " * 1500
+    with stopped(app.process), pytest.raises(BackendError) as failure:
+        client.input_keyboard("type", text=text, timeout_ms=1000 * SLOWNESS)
+    client.input_keyboard("type", text=text[failure.value.details["typed"] :])
+    becomes(app.text, text)
+
+
+def test_names_never_become_part_of_a_command(desktop, client, apps):
+    app, other = apps.gtk(NASTY + "\nsecond line", app_id=NASTY), apps.gtk()
+    for action in ("focus", "minimize", "restore", "fullscreen", "restore"):
+        assert client.call(f"windows.{action}", window_id=NASTY)["id"] == app.id
+    client.workspaces_move_window(app.id, desktop.second_workspace, follow=True)
+    home = client.windows_get(other.id)["workspace_id"]
+    desktop.give_workspace_only_a_name(NASTY)
+    (named,) = until(
+        lambda: [each for each in client.workspaces_list() if "hacked" in each["name"]]
+    )
+    client.workspaces_switch(home)
+    assert client.workspaces_switch(named["id"])["name"] == named["name"]
+    assert client.windows_close(NASTY)["closed"]
+    assert not list(desktop.folder.rglob("hacked"))
+
+
+def test_a_move_by_someone_else_is_an_event(desktop, client, apps):
+    app = apps.gtk()
+    client.windows_move_resize(app.id, x=50, y=50, width=400, height=300)
+    with client.events("window.changed", timeout=PATIENCE) as events:
+        desktop.nudge(app.window)
+        assert next_event(events, "window.changed", fields=["geometry"])["window_id"] == app.id
+
+
+def test_a_stopped_compositor_is_an_error_in_time(desktop, client, apps):
+    app = apps.gtk()
+    client.clipboard_write("kept")
+    with stopped(desktop.server):
+        for action in ("windows.list", "screenshot", "clipboard.read", "input.mouse.position"):
+            started = time.monotonic()
+            with pytest.raises(BackendError) as failure:
+                client.call(action, timeout_ms=300)
+            assert failure.value.details["timed_out"]
+            assert time.monotonic() - started < 2 * SLOWNESS
+    client.input_keyboard("type", text="on", window_id=app.id)
+    becomes(app.text, "on")
+    assert desktop.paste() == b"kept"
+
+
+@pytest.mark.parametrize(
+    "environment",
+    [
+        {"WAYLAND_DISPLAY": None, "SWAYSOCK": None, "HYPRLAND_INSTANCE_SIGNATURE": None},
+        dict.fromkeys(("WAYLAND_DISPLAY", "DISPLAY", "SWAYSOCK", "HYPRLAND_INSTANCE_SIGNATURE")),
+        {
+            "WAYLAND_DISPLAY": "wayland-9",
+            "DISPLAY": ":65001",
+            "SWAYSOCK": "/gone",
+            "HYPRLAND_INSTANCE_SIGNATURE": "gone",
+        },
+    ],
+    ids=["only Xwayland", "nothing", "stale"],
+)
+def test_the_desktop_is_found_and_apps_get_its_variables(desktop, environment):
+    with Daemon(desktop, env=environment) as daemon:
+        client = daemon.client()
+        assert client.system_info()["desktop"] == desktop.name
+        for program in ("foot", "xterm"):
+            window = client.windows_activate_or_launch(program)["window"]
+            client.windows_close(window["id"])
+
+
+def test_the_compositor_restarts(desktop, daemon, client):
+    old = Apps(desktop, client).gtk()
+    with client.events("desktop.*", timeout=PATIENCE) as events:
+        desktop.stop_server()
+        next_event(events, "desktop.detached")
+        with pytest.raises(NotSupported, match="no desktop"):
+            client.windows_list()
+        desktop.start_server()
+        next_event(events, "desktop.attached")
+    new = Apps(desktop, client).gtk()
+    with pytest.raises(NotFound):
+        client.windows_get(old.id)
+    client.input_keyboard("type", text="again é")
+    becomes(new.text, "again é")
+
+
+def test_the_first_key_and_click_on_a_seat_with_no_devices(desktop):
+    desktop.unplug_person()
+    with Daemon(desktop) as earlier:
+        app = Apps(desktop, earlier.client()).gtk(color="red")
+        earlier.client().windows_fullscreen(app.id)
+    with Daemon(desktop) as daemon:
+        daemon.client().input_keyboard("key", key="a")
+        daemon.client().input_mouse("click", 300, 300)
+        becomes(lambda: [event[:2] for event in app.key_events()], [["a", True], ["a", False]])
+        becomes(lambda: len(app.clicks()), 2)
