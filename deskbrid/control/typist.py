@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Protocol, runtime_checkable
 
 from deskbrid import waiting
 from deskbrid.backends.ports import Keyboard
@@ -13,12 +14,22 @@ _APP_PATIENCE = 20
 _LAST_KEYS_PATIENCE = 1
 
 
+@runtime_checkable
+class LimitedKeyboard(Protocol):
+    """A keyboard that cannot type every character."""
+
+    def check_text(self, text: str) -> None:
+        """Raise NotSupported for text that `type` would refuse, and send no key."""
+
+
 def type_text(
     keyboard: Keyboard, text: str, delay_ms: int, check_focus: Callable[[], None]
 ) -> None:
     """A failure says in `details.typed` how many characters were surely sent."""
     typed = 0
     try:
+        if isinstance(keyboard, LimitedKeyboard):
+            keyboard.check_text(text)
         for run in text if delay_ms else (found[0] for found in _RUN.finditer(text)):
             if typed:
                 waiting.pause(delay_ms / 1000)

@@ -1,11 +1,13 @@
 """Which keys to press for a keysym, found by trying them on libxkbcommon's own state machine."""
 
+import ctypes
 import itertools
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from deskbrid.keyboard import keysyms, xkb
+from deskbrid.protocol.errors import BackendError, NotSupported
 
 _LEVEL_KEYS = ("Shift_L", "ISO_Level3_Shift", "ISO_Level5_Shift")
 # Escape to the space bar. Remote desktops and games go by the physical key, and may not know
@@ -25,10 +27,23 @@ class KeyChange(NamedTuple):
     pressed: bool
 
 
-class Keymap:
-    """Takes over a `struct xkb_keymap`. Keycodes are XKB's, which are evdev's plus 8."""
+class Names(NamedTuple):
+    """What a keymap is compiled from. An empty name stands for the library's default."""
 
-    def __init__(self, handle: int) -> None:
+    rules: str = ""
+    model: str = ""
+    layout: str = ""
+    variant: str = ""
+    options: str = ""
+
+
+class Keymap:
+    """Takes over a `struct xkb_keymap`. Keycodes are XKB's, which are evdev's plus 8.
+
+    Strokes are made only of the `usable` keycodes, if those are given.
+    """
+
+    def __init__(self, handle: int, usable: Container[int] | None = None) -> None:
         self._handle = handle
         self._strokes: dict[tuple[int, int], dict[int, Stroke]] = {}
         lib = xkb.library()
@@ -43,12 +58,35 @@ class Keymap:
         ]
         #: Keys with no symbol in any layout.
         self.unused_keycodes = sorted(set(keycodes) - set(self._keycodes))
+        if usable is not None:
+            self._keycodes = [key for key in self._keycodes if key in usable]
+
+    @classmethod
+    def from_text(cls, text: str, usable: Container[int] | None = None) -> "Keymap":
+        with xkb.context(xkb.NO_DEFAULT_INCLUDES) as context:
+            compile_text = xkb.library().xkb_keymap_new_from_string
+            if not (handle := compile_text(context, text.encode(), xkb.TEXT_FORMAT, 0)):
+                raise BackendError("libxkbcommon cannot read the desktop's keymap.")
+        return cls(handle, usable)
+
+    @classmethod
+    def from_names(cls, names: Names, usable: Container[int] | None = None) -> "Keymap":
+        fields = (ctypes.c_char_p * len(names))(*(name.encode(errors="replace") for name in names))
+        with xkb.context(xkb.NO_ENVIRONMENT_NAMES) as context:
+            if not (handle := xkb.library().xkb_keymap_new_from_names(context, fields, 0)):
+                given = ", ".join(f"{key} {name}" for key, name in names._asdict().items() if name)
+                raise NotSupported(f"XKB has no keymap with {given or 'its default names'}.")
+        return cls(handle, usable)
 
     def strokes(self, layout: int, locked_modifiers: int) -> dict[int, Stroke]:
         """The simplest stroke for each canonical keysym that the layout can produce."""
         if (layout, locked_modifiers) not in self._strokes:
             self._strokes[layout, locked_modifiers] = self._survey(layout, locked_modifiers)
         return self._strokes[layout, locked_modifiers]
+
+    def plain(self, layout: int) -> dict[int, int]:
+        """The keysym of each key with no modifier."""
+        return self._press_every_key(layout, 0, ())
 
     def _survey(self, layout: int, locked_modifiers: int) -> dict[int, Stroke]:
         plain = self._press_every_key(layout, locked_modifiers, ())

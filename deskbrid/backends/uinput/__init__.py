@@ -1,0 +1,1 @@
+"""Input through the kernel, for desktops that have no protocol for it."""
