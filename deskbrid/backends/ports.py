@@ -141,6 +141,9 @@ class Keyboard(Port):
         """
         return nullcontext()
 
+    def check_text(self, text: str) -> None:
+        """Refuse text that `type` could not finish, before any of it is sent."""
+
     def gives_receipts(self) -> bool:
         """Whether True from `wait_until_read` is knowledge, and not the lack of it."""
         return False

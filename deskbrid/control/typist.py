@@ -20,6 +20,7 @@ def type_text(
     """A failure says in `details.typed` how many characters were surely sent."""
     typed = 0
     try:
+        keyboard.check_text(text)
         for run in text if delay_ms else (found[0] for found in _RUN.finditer(text)):
             if typed:
                 waiting.pause(delay_ms / 1000)
