@@ -107,7 +107,7 @@ class Detector:
         return found[names[0]]
 
     def _named_by_environment(self) -> Session:
-        problem = NotSupported("Neither DISPLAY nor WAYLAND_DISPLAY is set.")
+        problem = NotSupported("Neither DISPLAY nor WAYLAND_DISPLAY names one.")
         display, wayland = os.environ.get("DISPLAY", ""), os.environ.get("WAYLAND_DISPLAY")
         if self._pinned != "x11":
             try:
@@ -123,7 +123,7 @@ class Detector:
                 return named[0]
         if self._pinned not in ("", "x11"):
             raise NotSupported(f"DESKBRID_DESKTOP is {self._pinned}, and that is not running.")
-        if not display:
+        if not display or (sessions.is_xwayland(display) and not self._pinned):
             raise problem
         session = sessions.x11_session(os.environ)
         if self._pinned or os.path.exists(session.address.authority):

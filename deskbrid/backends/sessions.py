@@ -109,6 +109,15 @@ def _x_displays() -> Iterator[tuple[str, int]]:
             )
 
 
+def is_xwayland(display: str) -> bool:
+    """Whether the display was claimed by something other than an X server: a compositor."""
+    with contextlib.suppress(OSError, KeyError):
+        pid = dict(_x_displays())[display.partition(".")[0]]
+        with open(f"/proc/{pid}/comm") as name:
+            return not name.read().lower().startswith(("x", "nxagent"))
+    return False
+
+
 def compositors() -> list[Session]:
     found = []
     for path in sorted(glob.glob(f"{glob.escape(runtime_folder())}/wayland-*[0-9]")):
@@ -121,7 +130,6 @@ def compositors() -> list[Session]:
 def live_sessions() -> dict[str, Session]:
     """By name: the user's compositors, and the X displays that the user's programs run on."""
     live = {session.name: session for session in compositors()}
-    xwaylands = {session.variables["DISPLAY"] for session in live.values()}
     displays = {
         (variables["DISPLAY"], variables.get("XAUTHORITY")): variables
         for variables in _environments_of_own_processes()
@@ -129,7 +137,7 @@ def live_sessions() -> dict[str, Session]:
         # A display on a host is another machine's screen, forwarded by ssh.
         if runtime_folder(variables) == runtime_folder()
         and variables.get("DISPLAY", "").startswith(":")
-        and variables["DISPLAY"].partition(".")[0] not in xwaylands
+        and not is_xwayland(variables["DISPLAY"])
     }
     for variables in displays.values():
         with contextlib.suppress(NotSupported):

@@ -18,15 +18,15 @@ def geometry(client, app):
     return client.windows_get(app.id)["geometry"]
 
 
-def test_a_window_is_listed_as_it_is(client, apps):
+def test_a_window_is_listed_as_it_is(desktop, client, apps):
     app = apps.gtk("Notes – żółw", app_id="org.example.Notes")
     (window,) = client.windows_list()
     assert window["app_id"] == "org.example.Notes"
     assert window["title"] == "Notes – żółw"
-    assert window["pid"] == app.process.pid
+    assert window["pid"] == (app.process.pid if desktop.knows_pids else None)
     assert window["monitor"] == client.monitor_list()[0]["name"]
-    assert window["workspace_id"] in [each["id"] for each in client.workspaces_list()]
     assert [window[f"is_{state}"] for state in ("focused", "minimized", "fullscreen")] == [1, 0, 0]
+    assert window["workspace_id"] in [each["id"] for each in client.workspaces_list()]
 
 
 def test_a_change_by_the_app_shows_in_the_very_next_reply(client, apps):

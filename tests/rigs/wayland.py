@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 
 from PIL import Image
@@ -10,7 +11,7 @@ from PIL import Image
 from tests.rigs.poll import SLOWNESS, until
 from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON, Sandbox, end
 
-_HEADLESS = {"WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman", "WLR_LIBINPUT_NO_DEVICES": "1"}
+HEADLESS = {"WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman", "WLR_LIBINPUT_NO_DEVICES": "1"}
 _SWAY_CONFIG = """\
 font pango:DejaVu Sans 9
 focus_follows_mouse no
@@ -25,7 +26,7 @@ _SESSION_VARIABLES = ("WAYLAND_DISPLAY", "DISPLAY", "SWAYSOCK", "HYPRLAND_INSTAN
 class WaylandDesktop(Sandbox):
     chromium_flags = ("--ozone-platform=wayland",)
     has_input_devices, knows_pids = False, True
-    second_workspace = 2
+    second_workspace, keeps_monitors_on = 2, False
 
     def __init__(self, size="1280x800"):
         super().__init__()
@@ -56,6 +57,7 @@ class WaylandDesktop(Sandbox):
         assert self.server.poll() is None, (self.folder / "compositor.log").read_text()
         found = dict(line.partition("=")[::2] for line in self._variables.read_text().splitlines())
         self.env.update({name: found[name] for name in _SESSION_VARIABLES if name in found})
+        self.arrange_monitors()
         self._person = self.start(
             *(SYSTEM_PYTHON, "-m", "tests.rigs.wayland_person"),
             **dict.fromkeys(("stdin", "stdout"), subprocess.PIPE),
@@ -65,10 +67,13 @@ class WaylandDesktop(Sandbox):
         self.reset()
         until(lambda: self.screen().getpixel((5, 5)) == (0, 0, 0))
 
+    def arrange_monitors(self):
+        """For a compositor whose config cannot."""
+
     def start_headless(self, *command, log):
         # Sway refuses to be root. In a namespace of its own, root can go by another number.
         disguise = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
-        return self.start(*disguise, *command, env=_HEADLESS, stderr=log, cwd=self.folder)
+        return self.start(*disguise, *command, env=HEADLESS, stderr=log, cwd=self.folder)
 
     def stop_server(self):
         end(self.server)
@@ -103,6 +108,12 @@ class WaylandDesktop(Sandbox):
     def other_client_sets_key(self, name, pressed):
         self.person("key", {"Super_L": 125}[name], pressed)
 
+    def monitor_as_seen(self, name):
+        """Its x, y and scale; or None while it is off."""
+        block = re.search(rf"^{name} .*?(?=^\S|\Z)", self.output("wlr-randr"), re.M | re.S)[0]
+        found = re.search(r"Position: (\S+),(\S+).*Scale: (\S+)", block, re.S)
+        return found and tuple(map(float, found.groups()))
+
     def screen(self):
         return Image.open(io.BytesIO(self.run("grim", "-s", "1", "-t", "ppm", "-").stdout))
 
@@ -135,6 +146,11 @@ class SwayDesktop(WaylandDesktop):
     name = "sway"
     unsupported = frozenset({"windows.maximize", "monitor.set_primary"})
 
+    @property
+    def keeps_monitors_on(self):
+        """Sway 1.7 cannot switch a headless monitor off, though swaymsg reports success."""
+        return self.query("get_version")["minor"] < 8
+
     def launch(self, log):
         config = _SWAY_CONFIG.format(size="{}x{}".format(*self.size), report=self.report)
         (self.folder / "sway.conf").write_text(config)
@@ -155,6 +171,11 @@ class SwayDesktop(WaylandDesktop):
 
     def active_workspace_name(self):
         return next(each["name"] for each in self.query("get_workspaces") if each["focused"])
+
+    def monitor_as_seen(self, name):
+        """Sway 1.7 tells wlr-randr that every headless monitor is off."""
+        (seen,) = (output for output in self.query("get_outputs") if output["name"] == name)
+        return (seen["rect"]["x"], seen["rect"]["y"], seen["scale"]) if seen["active"] else None
 
     def add_monitor(self):
         self.swaymsg("create_output")

@@ -1,6 +1,5 @@
 """What only a Wayland desktop can get wrong: scales, several monitors, and being found."""
 
-import re
 import time
 
 import pytest
@@ -41,11 +40,6 @@ def apps(desktop, client):
         yield started
 
 
-def seen_by_wlr_randr(desktop, name):
-    block = re.search(rf"^{name} .*?(?=^\S|\Z)", desktop.output("wlr-randr"), re.M | re.S)[0]
-    return dict(re.findall(r"^  (Enabled|Position|Transform|Scale): (\S+)", block, re.M))
-
-
 @pytest.mark.parametrize(
     ("scale", "rotation", "x"),
     [
@@ -59,7 +53,7 @@ def seen_by_wlr_randr(desktop, name):
 def test_find_a_square_on_an_odd_monitor_and_click_it(desktop, client, apps, scale, rotation, x):
     with client.events("monitor.*", timeout=PATIENCE) as events:
         desktop.add_monitor()
-        name = next_event(events, "monitor.added")["name"]
+        name = next(each["data"]["name"] for each in events if not each["data"]["primary"])
         client.monitor_set_resolution(name, 1200, 900)
         client.monitor_set_scale(name, scale)
         client.monitor_set_rotation(name, rotation)
@@ -69,8 +63,7 @@ def test_find_a_square_on_an_odd_monitor_and_click_it(desktop, client, apps, sca
     assert [monitor["width"], monitor["height"]] == size[
         :: -1 if rotation in ("left", "right") else 1
     ]
-    seen = seen_by_wlr_randr(desktop, name)
-    assert (seen["Position"], float(seen["Scale"])) == (f"{x},0", scale)
+    assert desktop.monitor_as_seen(name) == (x, 0, scale)
 
     # With no way to place a window, it opens where the pointer is.
     client.input_mouse("move", *centre(monitor))
@@ -100,14 +93,21 @@ def test_find_a_square_on_an_odd_monitor_and_click_it(desktop, client, apps, sca
 
 def test_disabling_and_enabling(desktop, client):
     desktop.add_monitor()
-    first, second = until(lambda: len(listed := client.monitor_list()) == 2 and listed)
-    assert not client.monitor_disable(second["name"])["enabled"]
-    assert seen_by_wlr_randr(desktop, second["name"])["Enabled"] == "no"
-    with pytest.raises(InvalidParams, match="last monitor"):
-        client.monitor_disable(first["name"])
-    assert client.monitor_enable(second["name"])["x"] == first["width"]
+    first, second = until(
+        lambda: len(on := [m for m in client.monitor_list() if m["enabled"]]) == 2 and on
+    )
+    if desktop.keeps_monitors_on:
+        with pytest.raises(BackendError, match="refused"):
+            client.monitor_disable(second["name"])
+        assert desktop.monitor_as_seen(second["name"])
+    else:
+        assert not client.monitor_disable(second["name"])["enabled"]
+        assert desktop.monitor_as_seen(second["name"]) is None
+        with pytest.raises(InvalidParams, match="last monitor"):
+            client.monitor_disable(first["name"])
+        assert client.monitor_enable(second["name"])["x"] == first["width"]
     client.monitor_set_scale(first["name"], 2)
-    assert seen_by_wlr_randr(desktop, second["name"])["Position"] == f"{first['width'] // 2},0"
+    assert desktop.monitor_as_seen(second["name"])[0] == first["width"] // 2
 
 
 def test_the_position_is_right_after_the_person_moves_the_pointer(desktop, client, apps):

@@ -109,7 +109,7 @@ def _add_devices(made: Assembly, session: Session, observer: Observer, options: 
     lacking = {ports.Keyboard, ports.Pointer} - made.desktop.parts.keys()
     if not (lacking or options.raw_input_events):
         return
-    from deskbrid.backends.uinput import recipe as uinput
+    import deskbrid.backends.uinput.recipe as uinput
 
     is_on_seat, elsewhere = session.uses_input_devices(), "The compositor reads no input device."
     for port in lacking:
