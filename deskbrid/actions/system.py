@@ -138,9 +138,7 @@ def _check(name: str, probe: Callable[[], str]) -> Check:
 def _try_part(desktop: Desktop, port: Any, use: Callable[[Any], object]) -> str:
     part: ports.Port = desktop.part(port)
     use(part)
-    if part.degraded:
-        raise NotSupported(f"Degraded: {part.degraded}")
-    return part.mechanism
+    return f"{part.mechanism}, degraded. {part.degraded}" if part.degraded else part.mechanism
 
 
 def _try_capture(capture: ports.Capture, monitors: ports.Monitors) -> None:

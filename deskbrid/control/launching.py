@@ -63,7 +63,11 @@ def launch(
 
     def focused_window() -> Window | None:
         new = [window for window in windows.windows() if window["id"] not in known]
-        if its := windows_of(new, app_id) or list(filter(is_offspring, new)):
+        if (
+            its := windows_of(new, app_id)
+            or windows_of(new, command[0])
+            or list(filter(is_offspring, new))
+        ):
             with contextlib.suppress(NotFound):  # A splash screen has come and gone.
                 return control.focus(windows, its[0])
         # Status 0 may be a launcher that handed over to a running instance.

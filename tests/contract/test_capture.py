@@ -36,17 +36,12 @@ def test_the_whole_desktop_pixel_for_pixel_as_it_changes(desktop, client, square
     assert os.stat(shot["path"]).st_mode & 0o077 == 0
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        {},
-        {"max_size": 333},
-        {"region": {"x": 251, "y": 99, "width": 401, "height": 333}, "max_size": 200},
-    ],
-)
-def test_find_a_red_square_and_click_it(client, square, options):
+@pytest.mark.parametrize(("max_size", "is_cut"), [(None, False), (333, False), (300, True)])
+def test_find_a_red_square_and_click_it(client, square, max_size, is_cut):
+    region = dict(zip(("x", "y", "width", "height"), (*square.at(-49, -81), 601, 433), strict=True))
+    options = {"max_size": max_size, "region": region if is_cut else None}
     shot = client.screenshot(**options)
-    assert max(shot["width"], shot["height"]) == options.get("max_size", shot["width"])
+    assert max(shot["width"], shot["height"]) == (max_size or shot["width"])
     x, y = centre(box_of(picture(shot), RED))
     client.input_mouse("click", x, y, screenshot_id=shot["screenshot_id"])
     _, _, inner_x, inner_y, _ = until(square.clicks)[0]
@@ -89,7 +84,7 @@ def test_output_formats_and_overwriting(desktop, client, square):
     shot = client.screenshot(output=path, inline=True)
     assert (shot["format"], shot["path"]) == ("jpeg", str(path))
     assert base64.b64decode(shot["data"]) == path.read_bytes()
-    red, green, blue = Image.open(io.BytesIO(path.read_bytes())).getpixel(centre(PLACE))
+    red, green, blue = Image.open(io.BytesIO(path.read_bytes())).getpixel(square.at(50, 50))
     assert red > 245 > 10 > max(green, blue)
     path.write_bytes(b"precious")
     with pytest.raises(InvalidParams, match="overwrite"):

@@ -287,7 +287,7 @@ def test_a_paste_that_nothing_takes_is_an_error(desktop, client, apps):
     desktop.copy(b"before")
     with pytest.raises(BackendError, match="did not paste"):
         type_text(client, "lost", method="paste", timeout_ms=700)
-    assert desktop.paste() == b"before"
+    becomes(desktop.paste, b"before")
 
 
 @pytest.mark.parametrize("kind", ["gtk", "xterm"])

@@ -259,10 +259,18 @@ def test_initial_events_leave_no_gap(client, apps):
     assert app.id in open_now
 
 
-def test_activate_or_launch(desktop, client, apps):
+def test_activate_or_launch(desktop, daemon, client, apps):
     record = desktop.folder / "launched"
     script = f'echo "$PWD $GREETING $0" > {shlex.quote(str(record))}; exec cat'
-    command = ["xterm", "-class", "Launched", "-e", "sh", "-c", script, "$(touch x); *"]
+    command = [
+        "xterm",
+        *("-class", "Launched", "-name", "launched"),
+        "-e",
+        "sh",
+        "-c",
+        script,
+        "$(touch x); *",
+    ]
     started = client.windows_activate_or_launch(
         "launched", command=command, workdir=desktop.runtime, env={"GREETING": "hé"}
     )
@@ -276,7 +284,7 @@ def test_activate_or_launch(desktop, client, apps):
         assert again["window"]["is_focused"]
     finally:
         assert client.windows_close(started["window"]["id"])["closed"]
-    until(lambda: not psutil.pid_exists(started["window"]["pid"]))
+    until(lambda: not psutil.Process(daemon.process.pid).children())
 
 
 def test_two_requests_at_once_launch_one_app(daemon, client):

@@ -18,11 +18,13 @@ from tests.rigs.sandbox import SYSTEM_PYTHON, end
 _numbers = itertools.count()
 _HERE = Path(__file__).parent
 _PAGE = """<!doctype html><meta charset=utf-8><title>loading</title>
-<textarea autofocus cols=80 rows=20></textarea><script>
+Text: <textarea autofocus cols=80 rows=20></textarea><script>
 const field = document.querySelector("textarea");
 let count = 0;
 field.oninput = () => fetch("/" + ++count, {method: "POST", body: field.value});
-setInterval(() => document.activeElement == field && (document.title = "TITLE"), 20);
+// Chromium drops keys until it has painted the page.
+const isReady = () => document.activeElement == field && performance.getEntriesByType("paint")[1];
+setInterval(() => isReady() && (document.title = "TITLE"), 20);
 </script>"""
 _GTK4_APP = """
 import sys, gi

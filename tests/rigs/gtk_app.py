@@ -45,10 +45,9 @@ class App:
                 Gdk.EventMask.ALL_EVENTS_MASK & ~Gdk.EventMask.POINTER_MOTION_HINT_MASK
             )
             self.content.connect("event", self.on_pointer)
-            mark = f"image({options.corner or options.color}) 10px 10px / 20px 20px no-repeat"
-            style = Gtk.CssProvider()
-            style.load_from_data(f"box {{ background: {mark} {options.color}; }}".encode())
-            self.frame.get_style_context().add_provider(style, 800)
+            self.style = Gtk.CssProvider()
+            self.frame.get_style_context().add_provider(self.style, 800)
+            self.set_color(options.color)
         else:
             self.content = Gtk.ScrolledWindow(child=self.view)
         if options.own_frame:
@@ -119,6 +118,10 @@ class App:
 
     def content_size(self):
         return [self.content.get_allocated_width(), self.content.get_allocated_height()]
+
+    def set_color(self, color):
+        mark = f"image({self.options.corner or color}) 10px 10px / 20px 20px no-repeat"
+        self.style.load_from_data(f"box {{ background: {mark} {color}; }}".encode())
 
     def set_title(self, title):
         self.window.set_title(title)

@@ -46,7 +46,8 @@ class LabwcDesktop(WaylandDesktop):
         self.run("wlr-randr", *first, "--output", "HEADLESS-2", "--off")
 
     def add_monitor(self):
-        self.run("wlr-randr", "--output", "HEADLESS-2", "--on", "--pos", f"{self.size[0]},0")
+        setting = ("--on", "--custom-mode", "800x600", "--pos", f"{self.size[0]},0")
+        self.run("wlr-randr", "--output", "HEADLESS-2", *setting)
 
     def focus(self, window):
         """With two windows open, the other one."""

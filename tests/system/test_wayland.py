@@ -212,6 +212,7 @@ def test_the_first_key_and_click_on_a_seat_with_no_devices(desktop):
     with Daemon(desktop) as earlier:
         app = Apps(desktop, earlier.client()).gtk(color="red")
         earlier.client().windows_fullscreen(app.id)
+        becomes(app.content_size, list(desktop.size))
     with Daemon(desktop) as daemon:
         daemon.client().input_keyboard("key", key="a")
         daemon.client().input_mouse("click", 300, 300)

@@ -175,7 +175,7 @@ class VirtualKeyboard(Keyboard):
     def wait_until_read(self, deadline: float) -> bool:
         if not self._await_backlog(deadline):
             return False
-        if self._target and self._target["pid"] and self._may_have_closed_it:
+        if self._target and self._may_have_closed_it:
             quiet.let_app_settle(self._target["pid"])
         return True
 

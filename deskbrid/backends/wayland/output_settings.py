@@ -6,7 +6,7 @@ from deskbrid.backends.wayland.connection import Proxy
 from deskbrid.backends.wayland.outputs import ROTATIONS, WaylandMonitors, mode_of
 from deskbrid.protocol.errors import BackendError, NotFound, NotSupported, timed_out
 from deskbrid.protocol.geometry import edges
-from deskbrid.protocol.records import Monitor, Point
+from deskbrid.protocol.records import Mode, Monitor, Point
 
 _MIRRORED = 4
 _VIRTUAL_NAMES = ("HEADLESS-", "WL-", "X11-")
@@ -23,6 +23,7 @@ class OutputManagement(MonitorSettings):
         if monitors.manager is None:
             raise NotSupported("The compositor does not offer the protocol zwlr_output_manager_v1.")
         self._monitors, self._manager, self._wayland = monitors, monitors.manager, monitors.wayland
+        self._last_modes: dict[str, Mode] = {}
 
     def takes_any_mode(self, monitor: Monitor) -> bool:
         return monitor["name"].startswith(_VIRTUAL_NAMES)
@@ -31,7 +32,15 @@ class OutputManagement(MonitorSettings):
         others = [m for m in self._monitors.monitors() if m["enabled"] and m["id"] != monitor["id"]]
         if change.enabled and others:
             beside: Point = {"x": max(edges(other)[2] for other in others), "y": 0}
-            change = MonitorChange(enabled=True, position=beside)
+            # A virtual monitor forgets its size while it is off.
+            mode = (
+                None
+                if monitor["modes"]
+                else self._last_modes.get(monitor["name"], others[0]["modes"][0])
+            )
+            change = MonitorChange(enabled=True, position=beside, mode=mode)
+        elif monitor["modes"]:
+            self._last_modes[monitor["name"]] = monitor["modes"][0]
         changed = self._apply({monitor["name"]: change})[monitor["name"]]
         if change.position is None and change.enabled is None:
             # Only now is its size known. Monitors to its right and below stay edge to edge.

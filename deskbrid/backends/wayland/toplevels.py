@@ -76,6 +76,7 @@ class ForeignToplevels(Windows, WindowStates):
     def _on_done(self, handle: Proxy, window_id: str, outputs: set[Proxy]) -> None:
         states = memoryview(handle.value("state", b"")).cast("I").tolist()
         is_focused = _ACTIVATED in states and _MINIMIZED not in states
+        output = next((each for each in self._monitors.outputs if each.proxy in outputs), None)
         if is_focused:
             self._records.pop(handle, None)
         self._records[handle] = {
@@ -84,8 +85,8 @@ class ForeignToplevels(Windows, WindowStates):
             "app_id": handle.value("app_id", ""),
             "pid": None,
             "workspace_id": None,
-            "monitor": next((o.name for o in self._monitors.outputs if o.proxy in outputs), None),
-            "geometry": rect(0, 0, 0, 0),
+            "monitor": output.name if output else None,
+            "geometry": output.area if output and _FULLSCREEN in states else rect(0, 0, 0, 0),
             "is_focused": is_focused,
             "is_minimized": _MINIMIZED in states,
             "is_maximized": _MAXIMIZED in states,
