@@ -51,14 +51,23 @@ class Seat:
         Apps listen for a kind of input only once the seat has such a device, so on a seat with
         none, ours is made at once and its first events wait for them.
         """
-        device = None if self.proxy.value("capabilities", 0) & capability else create()
-        ready_at = time.monotonic() + _BIND_SECONDS if device else None
+        device: Proxy | None = None
+        ready_at: float | None = None
+
+        def make(only_if_first: bool) -> None:
+            nonlocal device, ready_at
+            self._wayland.catch_up()
+            is_first = not self.proxy.value("capabilities", 0) & capability
+            if is_first or not only_if_first:
+                device = create()
+                self._wayland.flush()
+                ready_at = time.monotonic() + _BIND_SECONDS if is_first else None
 
         def get() -> Proxy:
-            nonlocal device, ready_at
-            if device is None:
+            nonlocal ready_at
+            while device is None:
                 with self._wayland:
-                    device = create()
+                    make(only_if_first=False)
             if ready_at is not None:
                 time.sleep(waiting.remaining(ready_at))
                 ready_at = None
@@ -66,6 +75,7 @@ class Seat:
                     quiet.let_app_settle(pid)
             return device
 
+        make(only_if_first=True)
         return get
 
     def await_x_app(self, keys: int, until: float) -> bool:
