@@ -175,5 +175,5 @@ def health(source: DesktopSource, /) -> Health:
 
 @action("system.idle", effect="read")
 def idle(timer: ports.Idle, /) -> IdleTime:
-    """Get the time since the last input. On X11, input from Deskbrid counts too."""
+    """Get the time since the last input. Input from Deskbrid counts too."""
     return {"idle_seconds": timer.idle_seconds()}

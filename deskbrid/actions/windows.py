@@ -49,7 +49,7 @@ def focus(windows: Windows, /, *, window_id: WindowId) -> Window:
 
 @action("windows.minimize", effect="change", example=_EXAMPLE)
 def minimize(windows: Windows, states: WindowStates, /, *, window_id: WindowId) -> Window:
-    """Hide a window. On i3 it goes to the scratchpad."""
+    """Hide a window. On i3 and Sway it goes to the scratchpad."""
     return control.minimize(windows, states, find_window(windows, window_id))
 
 

@@ -15,15 +15,15 @@ from deskbrid.protocol.records import Window, Workspace
 def list_workspaces(workspaces: Workspaces, /) -> list[Workspace]:
     """List the workspaces.
 
-    Ids count from 0. On i3 they are the workspaces' own numbers, and negative for those that
-    have only a name.
+    Ids count from 0. On i3, Sway and Hyprland they are the workspaces' own numbers, and negative
+    for those that have only a name.
     """
     return list(workspaces.workspaces())
 
 
 @action("workspaces.switch", effect="change", example={"workspace_id": 1})
 def switch(workspaces: Workspaces, /, *, workspace_id: WorkspaceId) -> Workspace:
-    """Show a workspace. On i3, a new number makes one."""
+    """Show a workspace. On i3, Sway and Hyprland, a new number makes one."""
     return control.switch_workspace(workspaces, workspace_id)
 
 

@@ -381,7 +381,7 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
  'system.health': ('Try each part of the desktop, and give the remedy for any that fails.',
                    (),
                    'deskbrid system health'),
- 'system.idle': ('Get the time since the last input. On X11, input from Deskbrid counts too.',
+ 'system.idle': ('Get the time since the last input. Input from Deskbrid counts too.',
                  (),
                  'deskbrid system idle'),
  'system.info': ('Describe the machine and its desktop.\n'
@@ -468,7 +468,7 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                         (),
                         ()),),
                       'deskbrid windows maximize xterm'),
- 'windows.minimize': ('Hide a window. On i3 it goes to the scratchpad.',
+ 'windows.minimize': ('Hide a window. On i3 and Sway it goes to the scratchpad.',
                       (('window_id',
                         'name',
                         'required',
@@ -538,9 +538,9 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                   'deskbrid windows tile xterm left'),
  'workspaces.list': ('List the workspaces.\n'
                      '\n'
-                     "Ids count from 0. On i3 they are the workspaces' own numbers, and negative "
-                     'for those that\n'
-                     'have only a name.',
+                     "Ids count from 0. On i3, Sway and Hyprland they are the workspaces' own "
+                     'numbers, and negative\n'
+                     'for those that have only a name.',
                      (),
                      'deskbrid workspaces list'),
  'workspaces.move_window': ('Move a window to a workspace.',
@@ -564,7 +564,7 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                               (),
                               ())),
                             'deskbrid workspaces move_window xterm 1'),
- 'workspaces.switch': ('Show a workspace. On i3, a new number makes one.',
+ 'workspaces.switch': ('Show a workspace. On i3, Sway and Hyprland, a new number makes one.',
                        (('workspace_id',
                          'integer',
                          'required',

@@ -906,7 +906,7 @@ class ActionMethods(ABC):
         timeout_ms: int | None = None,
         dry_run: bool | None = None,
     ) -> IdleTime:
-        """Get the time since the last input. On X11, input from Deskbrid counts too.
+        """Get the time since the last input. Input from Deskbrid counts too.
         """
         reply: IdleTime = self.call(
             'system.idle',
@@ -1084,7 +1084,7 @@ class ActionMethods(ABC):
         timeout_ms: int | None = None,
         dry_run: bool | None = None,
     ) -> Window:
-        """Hide a window. On i3 it goes to the scratchpad.
+        """Hide a window. On i3 and Sway it goes to the scratchpad.
 
         window_id: An id, the word focused, an app id, a title, or part of an app id or title.
         """
@@ -1187,8 +1187,8 @@ class ActionMethods(ABC):
     ) -> list[Workspace]:
         """List the workspaces.
 
-        Ids count from 0. On i3 they are the workspaces' own numbers, and negative for those that
-        have only a name.
+        Ids count from 0. On i3, Sway and Hyprland they are the workspaces' own numbers, and negative
+        for those that have only a name.
         """
         reply: list[Workspace] = self.call(
             'workspaces.list',
@@ -1229,7 +1229,7 @@ class ActionMethods(ABC):
         timeout_ms: int | None = None,
         dry_run: bool | None = None,
     ) -> Workspace:
-        """Show a workspace. On i3, a new number makes one.
+        """Show a workspace. On i3, Sway and Hyprland, a new number makes one.
 
         workspace_id: An id from workspaces.list.
         """
