@@ -1,14 +1,16 @@
 """Running other programs. Arguments are always lists, and never meet a shell."""
 
+import contextlib
 import os
 import shutil
 import subprocess
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from deskbrid import waiting
+from deskbrid.host import scopes
 from deskbrid.host.files import os_failure
-from deskbrid.protocol.errors import BackendError, NotFound, NotSupported, timed_out
+from deskbrid.protocol.errors import BackendError, InvalidParams, NotFound, NotSupported, timed_out
 from deskbrid.protocol.phrases import quote
 
 # These address the daemon's own service manager or launch, and would mislead an app.
@@ -18,7 +20,14 @@ _PRIVATE_PREFIXES = (
     "WATCHDOG_",
     "INVOCATION_ID",
     "JOURNAL_STREAM",
+    "SYSTEMD_EXEC_PID",
+    "MANAGERPID",
+    "MEMORY_PRESSURE_",
+    "CREDENTIALS_DIRECTORY",
+    "RUNTIME_DIRECTORY",
+    "STATE_DIRECTORY",
     "DESKTOP_STARTUP_ID",
+    "XDG_ACTIVATION_TOKEN",
 )
 
 
@@ -53,26 +62,44 @@ def run(
     return done.stdout.decode(errors="replace")
 
 
+def inherited() -> dict[str, str]:
+    """The part of the daemon's environment that its programs get."""
+    return {k: v for k, v in os.environ.items() if not k.startswith(_PRIVATE_PREFIXES)}
+
+
+def start(
+    command: Sequence[str],
+    environment: Mapping[str, str],
+    workdir: str | None,
+    *,
+    stream: int = subprocess.DEVNULL,
+    prepare: Callable[[], None] | None = None,
+) -> "subprocess.Popen[bytes]":
+    """Start a program in a session of its own, with exactly this environment."""
+    with _starting(command):
+        return subprocess.Popen(
+            command,
+            cwd=_folder(workdir),
+            env=environment,
+            stdin=stream,
+            stdout=stream,
+            stderr=stream,
+            start_new_session=True,
+            preexec_fn=prepare,
+        )
+
+
 def launch(
     command: Sequence[str], environment: Mapping[str, str], workdir: str | None
 ) -> "subprocess.Popen[bytes]":
-    """Start an app in a session of its own, so that it outlives the daemon."""
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(_PRIVATE_PREFIXES)}
-    home = os.path.expanduser("~")
-    if workdir is not None and not os.path.isdir(workdir):
-        raise NotFound(f"The workdir {quote(workdir)} is not a folder.")
-    try:
-        process = subprocess.Popen(
-            command,
-            cwd=workdir or (home if os.path.isdir(home) else "/"),
-            env={**inherited, **environment},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-    except OSError as error:
-        raise os_failure(f"start {quote(command[0])}", error) from None
+    """Start an app so that it outlives the daemon."""
+    environment = {**inherited(), **environment}
+    if manager := scopes.manager():
+        require("systemd-run", "systemd")
+        with _starting(command):
+            process = scopes.start(manager, command, environment, _folder(workdir))
+    else:
+        process = start(command, environment, workdir)
 
     def reap() -> None:
         process.wait()
@@ -80,3 +107,24 @@ def launch(
 
     threading.Thread(target=reap, name=f"reap-{process.pid}", daemon=True).start()
     return process
+
+
+def _folder(workdir: str | None) -> str:
+    if workdir is not None and not os.path.isdir(workdir):
+        raise NotFound(f"The workdir {quote(workdir)} is not a folder.")
+    home = os.path.expanduser("~")
+    return workdir or (home if os.path.isdir(home) else "/")
+
+
+@contextlib.contextmanager
+def _starting(command: Sequence[str]) -> Iterator[None]:
+    if not command[0]:
+        raise InvalidParams("The command's first word is empty. It must name a program.")
+    try:
+        yield
+    except OSError as error:
+        failure = os_failure(f"start {quote(command[0])}", error)
+        if isinstance(failure, NotFound) and " " in command[0]:
+            remedy = "No shell reads a command: give each of its words as an item of the list."
+            failure = NotFound(f"{failure.message} {remedy}")
+        raise failure from None

@@ -1,0 +1,169 @@
+"""Processes, and the load on the machine."""
+
+import contextlib
+import os
+import signal as signals
+from typing import Annotated, Literal, TypedDict
+
+from deskbrid import waiting
+from deskbrid.host import processes, usage
+from deskbrid.host.processes import Handle, Launcher
+from deskbrid.host.usage import Process, Resources
+from deskbrid.protocol.action import action
+from deskbrid.protocol.errors import InvalidParams, NotFound, timed_out
+from deskbrid.protocol.parameters import Param
+from deskbrid.protocol.phrases import did_you_mean, nearest, quote
+
+_EXAMPLE = {"pid": 4242}
+_STOP_PATIENCE, _WAIT_PATIENCE = 5, 30
+
+Pid = Annotated[int, Param("A process id", range=(1, 2**31 - 1))]
+Workdir = Annotated[str, Param("Where it starts; by default at home", "path")]
+Variables = Annotated[dict[str, str], Param("More environment variables")]
+
+
+class ProcessList(TypedDict):
+    processes: list[Process]
+
+
+class StartedProcess(TypedDict):
+    pid: int
+
+
+class EndedProcess(TypedDict):
+    """exit_code is -N if signal N ended it, and null unless the daemon started it."""
+
+    pid: int
+    exit_code: int | None
+
+
+class SentSignal(TypedDict):
+    pid: int
+    signal: str
+
+
+class ProcessPresence(TypedDict):
+    exists: bool
+
+
+def _handle(pid: int) -> Handle:
+    if pid in (1, os.getpid()):
+        which = "the init process" if pid == 1 else "the daemon itself"
+        raise InvalidParams(f"pid {pid} is {which}. Name another process.")
+    return Handle(pid)
+
+
+def _signal_named(name: str) -> signals.Signals:
+    known = {
+        key: each
+        for full, each in signals.Signals.__members__.items()
+        for key in (full.lower(), full.lower().removeprefix("sig"), str(each.value))
+    }
+    if name.lower() not in known:
+        close = [each.upper() for each in nearest(name, known)[:1]]
+        hint = did_you_mean(close, "Name one such as TERM, INT, HUP or KILL.")
+        raise InvalidParams(f"There is no signal {quote(name)}. {hint}")
+    return known[name.lower()]
+
+
+@action("process.list", effect="read", modules=("psutil",), example={"sort": "memory", "limit": 5})
+def list_processes(
+    *,
+    query: Annotated[
+        str, Param("Only those with this in their name or command, in any case", "text")
+    ] = "",
+    sort: Annotated[
+        Literal["pid", "memory", "cpu"], Param("The order; cpu measures for 0.2 s")
+    ] = "pid",
+    limit: Annotated[int | None, Param("The most to return", range=(1, 10000000))] = None,
+) -> ProcessList:
+    """List every user's processes."""
+    wanted = query.casefold()
+    found = [
+        each
+        for each in usage.processes(measure_cpu=sort == "cpu")
+        if not wanted or wanted in " ".join([each["name"], *each["command"]]).casefold()
+    ]
+    if sort != "pid":
+        found.sort(key=lambda each: (each.get("cpu_percent"), each["memory_bytes"]), reverse=True)
+    return {"processes": found[:limit]}
+
+
+@action("process.start", effect="change", example={"command": ["xterm"]})
+def start(
+    launcher: Launcher,
+    /,
+    *,
+    command: Annotated[list[str], Param("The program and its arguments", "command")],
+    workdir: Workdir | None = None,
+    env: Variables | None = None,
+) -> StartedProcess:
+    """Start a program that outlives the daemon.
+
+    No shell reads the command. Its output is discarded; terminal.create is for reading it.
+    """
+    return {"pid": launcher.launch(command, env, workdir)}
+
+
+@action("process.stop", effect="admin", example=_EXAMPLE)
+def stop(
+    launcher: Launcher,
+    /,
+    *,
+    pid: Pid,
+    force: Annotated[bool, Param("Send SIGKILL, which leaves it no time to save")] = False,
+) -> EndedProcess:
+    """Ask a process to end with SIGTERM, and wait up to 5 seconds until it has.
+
+    If the daemon started it, the processes that it started in turn get the signal too.
+    """
+    child = launcher.child(pid)
+    if child and child.returncode is not None:
+        return {"pid": pid, "exit_code": child.returncode}
+    # A stopped process sees SIGTERM only when it continues.
+    numbers = (signals.SIGKILL,) if force else (signals.SIGTERM, signals.SIGCONT)
+    with _handle(pid) as handle:
+        if not (child and pid in processes.signal_sessions({pid}, *numbers)):
+            with contextlib.suppress(NotFound):
+                for number in numbers:
+                    handle.send(number)
+        if not handle.ends_by(waiting.deadline(_STOP_PATIENCE)):
+            remedy = "It is stuck in the kernel." if force else "force kills it."
+            raise timed_out(f"Process {pid} still runs after {numbers[0].name}. {remedy}")
+    return {"pid": pid, "exit_code": child.wait() if child else None}
+
+
+@action("process.signal", effect="admin", example={**_EXAMPLE, "signal": "HUP"})
+def send_signal(
+    *, pid: Pid, signal: Annotated[str, Param("A name such as HUP or SIGUSR1, or a number")]
+) -> SentSignal:
+    """Send a signal to one process."""
+    chosen = _signal_named(signal)
+    with _handle(pid) as handle:
+        handle.send(chosen)
+    return {"pid": pid, "signal": chosen.name}
+
+
+@action("process.exists", effect="read", example=_EXAMPLE)
+def exists(*, pid: Pid) -> ProcessPresence:
+    """Say whether a process runs. A zombie does not."""
+    return {"exists": processes.is_running(pid)}
+
+
+@action("process.wait", effect="read", example=_EXAMPLE)
+def wait(launcher: Launcher, /, *, pid: Pid) -> EndedProcess:
+    """Wait for a process to end, for 30 seconds unless timeout_ms says otherwise.
+
+    One that has already gone counts as ended.
+    """
+    child = launcher.child(pid)
+    with contextlib.suppress(NotFound), _handle(pid) as handle:
+        if not handle.ends_by(waiting.deadline(_WAIT_PATIENCE)):
+            raise timed_out(f"Process {pid} still runs. A larger timeout_ms waits longer.")
+    return {"pid": pid, "exit_code": child.wait() if child else None}
+
+
+@action("system.resources", effect="read", modules=("psutil",))
+def resources() -> Resources:
+    """Get the use of processors, memory and disks. Measuring takes 0.2 seconds."""
+    return usage.resources()

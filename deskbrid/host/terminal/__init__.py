@@ -1,0 +1,1 @@
+"""Pseudo-terminals: their programs, their output as text, and their screens."""

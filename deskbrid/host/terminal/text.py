@@ -1,0 +1,69 @@
+"""From what a program sends to a terminal to plain text, however the stream is cut."""
+
+import re
+
+_STRING = r"[\]PX^_][^\x07\x1b\n]*"
+#: An escape sequence. A string that lacks its terminator ends with its line.
+SEQUENCE = rf"\x1b(?:\[[0-?]*[ -/]*[@-~]|{_STRING}(?:\x07|\x1b\\)?|[ -/]*[0-~])"
+
+_WHOLE = re.compile(SEQUENCE.encode())
+_UNFINISHED = re.compile(rf"\x1b(?:\[[0-?]*[ -/]*|{_STRING}\x1b?|[ -/]*)\Z".encode())
+_PART_OF_CHARACTER = re.compile(
+    rb"(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})\Z"
+)
+_CONTINUATION = re.compile(rb"[\x80-\xbf]{0,3}")
+_INVISIBLE = bytes([*range(8), 11, 12, *range(14, 32), 127])
+_RETURNS = re.compile(r"\r\r*")
+
+#: What `plain` needs to know of the text before: a line has just begun, or is under way.
+LINE_START, _MID_LINE = "\n", "\0"
+
+
+def whole_length(data: bytes | bytearray) -> int:
+    """The length without a last character or escape sequence that has yet to be completed."""
+    last = data.rfind(b"\x1b")
+    if last >= 0:
+        # A final escape can be the first half of a string's terminator.
+        first = max(0, data.rfind(b"\x1b", 0, last)) if last == len(data) - 1 else last
+        if unfinished := _UNFINISHED.search(data, first):
+            return unfinished.start()
+    part = _PART_OF_CHARACTER.search(data, max(0, len(data) - 3))
+    return part.start() if part else len(data)
+
+
+def next_boundary(data: bytes | bytearray, offset: int) -> int:
+    """The first place from the offset on that is inside no character or escape sequence."""
+    escape = data.rfind(b"\x1b", 0, offset)
+    if escape >= 0 and (sequence := _WHOLE.match(data, escape)):
+        offset = max(offset, sequence.end())
+    rest = _CONTINUATION.match(data, offset)
+    return rest.end() if rest else offset
+
+
+def plain(data: bytes | bytearray, context: str) -> tuple[str, str]:
+    """The text, and the context for the data that follows.
+
+    What has been read cannot be taken back, so a line that is redrawn comes again as a new one.
+    """
+    if b"\x1b" in data:
+        data = _WHOLE.sub(b"", data)
+    text = (context + data.translate(None, _INVISIBLE).decode(errors="replace")).replace(
+        "\r\n", "\n"
+    )
+    pending = ""
+    if "\r" in text:
+        text = _RETURNS.sub("\r", text).replace("\r\n", "\n").replace("\n\r", "\n")
+        pending = "\r" if text.endswith("\r") else ""
+        text = text.removesuffix("\r").replace("\r", "\n")
+    context = (LINE_START if text.endswith("\n") else _MID_LINE) + pending
+    return (_rubbed_out(text[1:]) if "\b" in text else text[1:]), context
+
+
+def _rubbed_out(text: str) -> str:
+    first, *others = text.split("\b")
+    kept = list(first)
+    for part in others:
+        if kept and kept[-1] != "\n":
+            kept.pop()
+        kept += part
+    return "".join(kept)
