@@ -1,0 +1,1 @@
+"""Reading, finding, moving, discarding and watching the user's files."""
