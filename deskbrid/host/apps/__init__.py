@@ -1,0 +1,1 @@
+"""Installed applications, as the Desktop Entry Specification describes them."""
