@@ -3,8 +3,9 @@
 import re
 
 _STRING = r"[\]PX^_][^\x07\x1b\n]*"
+_AFTER_ESCAPE = rf"(?:\[[0-?]*[ -/]*[@-~]|{_STRING}(?:\x07|\x1b\\)?|[ -/]*[0-~])"
 #: An escape sequence. A string that lacks its terminator ends with its line.
-SEQUENCE = rf"\x1b(?:\[[0-?]*[ -/]*[@-~]|{_STRING}(?:\x07|\x1b\\)?|[ -/]*[0-~])"
+SEQUENCE = rf"\x1b{_AFTER_ESCAPE}"
 
 _WHOLE = re.compile(SEQUENCE.encode())
 _UNFINISHED = re.compile(rf"\x1b(?:\[[0-?]*[ -/]*|{_STRING}\x1b?|[ -/]*)\Z".encode())
@@ -12,7 +13,9 @@ _PART_OF_CHARACTER = re.compile(
     rb"(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})\Z"
 )
 _CONTINUATION = re.compile(rb"[\x80-\xbf]{0,3}")
-_INVISIBLE = bytes([*range(8), 11, 12, *range(14, 32), 127])
+_ALL_BUT_LEFT = re.compile(rf"\x1b(?!\[[0-9]{{0,4}}D){_AFTER_ESCAPE}?".encode())
+_BACK = re.compile(r"\x08|\x1b\[([0-9]*)D")
+_INVISIBLE = bytes([*range(8), 11, 12, *range(14, 27), *range(28, 32), 127])
 _RETURNS = re.compile(r"\r\r*")
 
 #: What `plain` needs to know of the text before: a line has just begun, or is under way.
@@ -46,7 +49,7 @@ def plain(data: bytes | bytearray, context: str) -> tuple[str, str]:
     What has been read cannot be taken back, so a line that is redrawn comes again as a new one.
     """
     if b"\x1b" in data:
-        data = _WHOLE.sub(b"", data)
+        data = _ALL_BUT_LEFT.sub(b"", data.replace(b"\b\x1b[K", b"\b \b"))
     text = (context + data.translate(None, _INVISIBLE).decode(errors="replace")).replace(
         "\r\n", "\n"
     )
@@ -56,14 +59,20 @@ def plain(data: bytes | bytearray, context: str) -> tuple[str, str]:
         pending = "\r" if text.endswith("\r") else ""
         text = text.removesuffix("\r").replace("\r", "\n")
     context = (LINE_START if text.endswith("\n") else _MID_LINE) + pending
-    return (_rubbed_out(text[1:]) if "\b" in text else text[1:]), context
+    text = text[1:]
+    return (_retyped(text) if "\b" in text or "\x1b" in text else text), context
 
 
-def _rubbed_out(text: str) -> str:
-    first, *others = text.split("\b")
-    kept = list(first)
-    for part in others:
-        if kept and kept[-1] != "\n":
-            kept.pop()
-        kept += part
+def _retyped(text: str) -> str:
+    """What is printed after the cursor has moved left replaces the rest of its line."""
+    first, *others = _BACK.split(text)
+    kept, back = list(first), 0
+    for steps, part in zip(others[::2], others[1::2], strict=True):
+        back += int(steps or 0) or 1
+        if part:
+            while back and kept and "\n" not in (kept[-1], part[0]):
+                kept.pop()
+                back -= 1
+            kept += part
+            back = 0
     return "".join(kept)
