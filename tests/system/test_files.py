@@ -235,8 +235,9 @@ def test_a_listing_has_every_kind_of_entry(client, folder):
         "mode": "0640",
         "modified_at": 1000.5,
         "path": str(folder / ".hidden"),
+        "target": None,
     }
-    assert [(each["name"], each["type"], each.get("target")) for each in others] == [
+    assert [(each["name"], each["type"], each["target"]) for each in others] == [
         ("dir", "directory", None),
         ("link", "symlink", "nowhere"),
         ("odd\\xff", "file", None),

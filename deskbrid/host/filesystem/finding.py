@@ -1,6 +1,5 @@
 """Listing folders, and searching them by name and content."""
 
-import contextlib
 import fnmatch
 import os
 import re
@@ -29,7 +28,7 @@ class FileEntry(TypedDict):
     mode: str
     modified_at: float
     path: str
-    target: NotRequired[str]
+    target: str | None
     line: NotRequired[int]
     text: NotRequired[str]
 
@@ -38,19 +37,18 @@ def describe(found: "os.DirEntry[str]") -> FileEntry | None:
     """None if it has just gone."""
     try:
         status = found.stat(follow_symlinks=False)
-        entry: FileEntry = {
+        kind = type_of(status)
+        return {
             "name": readable(found.name),
-            "type": type_of(status),
+            "type": kind,
             "size": status.st_size,
             "mode": f"{status.st_mode & 0o7777:04o}",
             "modified_at": status.st_mtime_ns // 1_000_000 / 1000,
             "path": readable(found.path),
+            "target": readable(os.readlink(found.path)) if kind == "symlink" else None,
         }
-        if entry["type"] == "symlink":
-            entry["target"] = readable(os.readlink(found.path))
     except FileNotFoundError:
         return None
-    return entry
 
 
 def entries_of(folder: str) -> "list[os.DirEntry[str]]":
@@ -105,9 +103,10 @@ class FileSearch:
         if not found.is_file(follow_symlinks=False):
             return None
         descriptor = os.open(found.path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
-        with contextlib.ExitStack() as stack:
-            stack.callback(os.close, descriptor)
+        try:
             match = self._first_match(descriptor, self._content)
+        finally:
+            os.close(descriptor)
         if match and (entry := describe(found)):
             entry["line"], entry["text"] = match
             return entry

@@ -142,9 +142,9 @@ def _duplicate(source: str, target: str, durable: bool) -> None:
             if durable:
                 duplicate.flush()
                 os.fsync(duplicate.fileno())
-    # The copy is ours, and must not run with our rights for whoever wrote the source. FAT has
-    # no modes at all.
-    with contextlib.suppress(PermissionError):
+    # The copy is ours, and must not run with our rights for whoever wrote the source. FAT and
+    # many network file systems have no modes at all.
+    with contextlib.suppress(OSError):
         os.chmod(target, stat.S_IMODE(status.st_mode) & ~(stat.S_ISUID | stat.S_ISGID))
         os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
 
