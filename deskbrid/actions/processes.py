@@ -31,7 +31,7 @@ class StartedProcess(TypedDict):
 
 
 class EndedProcess(TypedDict):
-    """exit_code is -N if signal N ended it, and null unless the daemon started it."""
+    """exit_code is -N if signal N ended it, or null if it is not from a start or a launch."""
 
     pid: int
     exit_code: int | None

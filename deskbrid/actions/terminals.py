@@ -128,7 +128,7 @@ def create(
     return _state(terminals.create(command, launcher.environment(env), cwd, (rows, cols)))
 
 
-@action("terminal.write", effect="change", example={**_EXAMPLE, "input": "ls\n"})
+@action("terminal.write", effect="change", example={**_EXAMPLE, "input": "ls"})
 def write(
     terminals: Terminals,
     /,

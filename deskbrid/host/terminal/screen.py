@@ -140,7 +140,7 @@ class Screen:
         elif command in "su":
             (grid.save_cursor if command == "s" else grid.restore_cursor)()
         elif command == "b":
-            self._print(self._last_character * (first or 1))
+            self._print(self._last_character * min(first or 1, grid.columns))
         elif command in ("h", "l", "?h", "?l"):
             self._switch(set(numbers), is_private="?" in command, to="h" in command)
         elif (command, first) == ("n", 6):

@@ -64,11 +64,11 @@ class Terminal:
         self.device = Device(*size)
         try:
             self._process = self.device.start(command, environment, cwd)
+            self._handle = processes.Handle(self._process.pid)
         except BaseException:
             self.device.close()
             raise
         self.pid = self._process.pid
-        self._handle = processes.Handle(self.pid)
         self._reaping = threading.Lock()
         self._thread = threading.Thread(target=self._run, name=terminal_id, daemon=True)
         self._thread.start()
