@@ -1,7 +1,9 @@
-"""What processes and the machine use, as psutil tells it."""
+"""What processes and the machine use."""
 
 import contextlib
+import functools
 import os
+import pwd
 import time
 from typing import NotRequired, TypedDict
 
@@ -9,6 +11,19 @@ from deskbrid import waiting
 from deskbrid.host.files import readable
 
 _SAMPLE_SECONDS = 0.2
+_TICKS, _PAGE_BYTES = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
+_BLOCK = 1 << 14
+# The kernel cuts a name here.
+_NAME_LENGTH = 15
+_STATES = {
+    "R": "running",
+    "S": "sleeping",
+    "D": "disk-sleep",
+    "T": "stopped",
+    "t": "tracing-stop",
+    "Z": "zombie",
+    "I": "idle",
+}
 
 
 class Process(TypedDict):
@@ -64,26 +79,56 @@ def processes(*, measure_cpu: bool) -> list[Process]:
 
 
 def _snapshot() -> list[Process]:
+    """psutil opens each process's files several times over, and takes far longer than ps."""
     import psutil
 
+    booted_at, user_name = psutil.boot_time(), functools.cache(_user_name)
     found: list[Process] = []
     for pid in psutil.pids():
-        with contextlib.suppress(psutil.Error), (process := psutil.Process(pid)).oneshot():
-            times = process.cpu_times()
-            found.append(
-                {
-                    "pid": pid,
-                    "ppid": process.ppid(),
-                    "name": readable(process.name()),
-                    "user": process.username(),
-                    "status": process.status(),
-                    "memory_bytes": process.memory_info().rss,
-                    "cpu_seconds": round(times.user + times.system, 2),
-                    "started_at": process.create_time(),
-                    "command": list(map(readable, process.cmdline())),
-                }
-            )
+        try:
+            uid = os.stat(f"/proc/{pid}").st_uid
+            status, sizes, words = [_read(f"/proc/{pid}/{n}") for n in ("stat", "statm", "cmdline")]
+        except OSError:
+            continue  # It has ended, or is hidden from us.
+        # A name can hold anything, brackets included. The numbers are those of proc(5).
+        name, _, rest = status.partition("(")[2].rpartition(")")
+        field = dict(enumerate(rest.split(maxsplit=20), 3))
+        command = words.rstrip("\0").split("\0") if words else []
+        if command and len(name) == _NAME_LENGTH:
+            whole = os.path.basename(command[0])
+            name = whole if whole.startswith(name) else name
+        found.append(
+            {
+                "pid": pid,
+                "ppid": int(field[4]),
+                "name": name,
+                "user": user_name(uid),
+                "status": _STATES.get(field[3], field[3]),
+                "memory_bytes": int(sizes.split()[1]) * _PAGE_BYTES,
+                "cpu_seconds": (int(field[14]) + int(field[15])) / _TICKS,
+                "started_at": booted_at + int(field[22]) // _TICKS,
+                "command": command,
+            }
+        )
     return found
+
+
+def _read(path: str) -> str:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        parts = [os.read(descriptor, _BLOCK)]
+        while len(parts[-1]) == _BLOCK:
+            parts.append(os.read(descriptor, _BLOCK))
+    finally:
+        os.close(descriptor)
+    return b"".join(parts).decode(errors="backslashreplace")
+
+
+def _user_name(uid: int) -> str:
+    try:
+        return readable(pwd.getpwuid(uid).pw_name)
+    except KeyError:
+        return str(uid)
 
 
 def resources() -> Resources:

@@ -130,7 +130,7 @@ def test_bad_requests_say_why(client, tmp_path):
 
 
 def test_the_list_agrees_with_ps(sandbox, client):
-    odd = sandbox.folder / "a) R (b"
+    odd = sandbox.folder / "a) R (b and a long name"
     shutil.copy("/bin/cat", odd)
     reader = sandbox.start(odd, "-", "", os.fsdecode(b"caf\xe9"), stdin=subprocess.PIPE)
     until(lambda: proc.status(reader.pid)["State"][0] == "S")
