@@ -1,0 +1,162 @@
+"""What processes and the machine use."""
+
+import contextlib
+import functools
+import os
+import pwd
+import time
+from typing import NotRequired, TypedDict
+
+from deskbrid import waiting
+from deskbrid.host.files import readable
+
+_SAMPLE_SECONDS = 0.2
+_TICKS, _PAGE_BYTES = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
+_BLOCK = 1 << 14
+# The kernel cuts a name here.
+_NAME_LENGTH = 15
+_STATES = {
+    "R": "running",
+    "S": "sleeping",
+    "D": "disk-sleep",
+    "T": "stopped",
+    "t": "tracing-stop",
+    "Z": "zombie",
+    "I": "idle",
+}
+
+
+class Process(TypedDict):
+    """memory_bytes is resident. cpu_percent is of one core, and comes when sorting by cpu."""
+
+    pid: int
+    ppid: int
+    name: str
+    user: str
+    status: str
+    memory_bytes: int
+    cpu_seconds: float
+    cpu_percent: NotRequired[float]
+    started_at: float
+    command: list[str]
+
+
+class Space(TypedDict):
+    total_bytes: int
+    available_bytes: int
+    used_percent: float
+
+
+class Disk(Space):
+    path: str
+    device: str
+
+
+class Resources(TypedDict):
+    """cpu_percent is of all cores together. load_average is over 1, 5 and 15 minutes."""
+
+    cpu_count: int
+    cpu_percent: float
+    load_average: list[float]
+    uptime_seconds: int
+    memory: Space
+    swap: Space
+    disks: list[Disk]
+
+
+def processes(*, measure_cpu: bool) -> list[Process]:
+    """In order of pid."""
+    began, found = time.monotonic(), _snapshot()
+    if not measure_cpu:
+        return found
+    before = {(each["pid"], each["started_at"]): each["cpu_seconds"] for each in found}
+    waiting.pause(_SAMPLE_SECONDS)
+    elapsed, found = time.monotonic() - began, _snapshot()
+    for each in found:
+        used = each["cpu_seconds"] - before.get((each["pid"], each["started_at"]), 0)
+        each["cpu_percent"] = round(100 * used / elapsed, 1)
+    return found
+
+
+def _snapshot() -> list[Process]:
+    """psutil opens each process's files several times over, and takes far longer than ps."""
+    import psutil
+
+    booted_at, user_name = psutil.boot_time(), functools.cache(_user_name)
+    found: list[Process] = []
+    for pid in psutil.pids():
+        try:
+            uid = os.stat(f"/proc/{pid}").st_uid
+            status, sizes, words = [_read(f"/proc/{pid}/{n}") for n in ("stat", "statm", "cmdline")]
+        except OSError:
+            continue  # It has ended, or is hidden from us.
+        # A name can hold anything, brackets included. The numbers are those of proc(5).
+        name, _, rest = status.partition("(")[2].rpartition(")")
+        field = dict(enumerate(rest.split(maxsplit=20), 3))
+        command = words.rstrip("\0").split("\0") if words else []
+        if command and len(name) == _NAME_LENGTH:
+            whole = os.path.basename(command[0])
+            name = whole if whole.startswith(name) else name
+        found.append(
+            {
+                "pid": pid,
+                "ppid": int(field[4]),
+                "name": name,
+                "user": user_name(uid),
+                "status": _STATES.get(field[3], field[3]),
+                "memory_bytes": int(sizes.split()[1]) * _PAGE_BYTES,
+                "cpu_seconds": (int(field[14]) + int(field[15])) / _TICKS,
+                "started_at": booted_at + int(field[22]) // _TICKS,
+                "command": command,
+            }
+        )
+    return found
+
+
+def _read(path: str) -> str:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        parts = [os.read(descriptor, _BLOCK)]
+        while len(parts[-1]) == _BLOCK:
+            parts.append(os.read(descriptor, _BLOCK))
+    finally:
+        os.close(descriptor)
+    return b"".join(parts).decode(errors="backslashreplace")
+
+
+def _user_name(uid: int) -> str:
+    try:
+        return readable(pwd.getpwuid(uid).pw_name)
+    except KeyError:
+        return str(uid)
+
+
+def resources() -> Resources:
+    import psutil
+
+    memory, swap = psutil.virtual_memory(), psutil.swap_memory()
+    # Network mounts, which can hang, are not among these. A container's root is not either.
+    devices = {"/": ""} | {
+        each.mountpoint: each.device
+        for each in psutil.disk_partitions()
+        if each.fstype != "squashfs" and os.path.isdir(each.mountpoint)
+    }
+    disks: list[Disk] = []
+    for path, device in devices.items():
+        with contextlib.suppress(OSError):
+            disk = psutil.disk_usage(path)
+            space = _space(disk.total, disk.free, disk.percent)
+            disks.append({"path": readable(path), "device": readable(device), **space})
+    return {
+        "cpu_count": psutil.cpu_count() or 1,
+        "cpu_percent": psutil.cpu_percent(_SAMPLE_SECONDS),
+        "load_average": [round(load, 2) for load in os.getloadavg()],
+        "uptime_seconds": int(time.clock_gettime(time.CLOCK_BOOTTIME)),
+        "memory": _space(memory.total, memory.available, memory.percent),
+        "swap": _space(swap.total, swap.free, swap.percent),
+        "disks": disks,
+    }
+
+
+def _space(total: int, available: int, percent: float) -> Space:
+    return {"total_bytes": total, "available_bytes": available, "used_percent": percent}
