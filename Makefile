@@ -5,7 +5,8 @@ VENV := .venv/bin
 HASH := \#
 # $(call listed,FILES) is the words of files that have comments.
 listed = $(shell sed 's/$(HASH).*//' $(1))
-RUN_PACKAGES := python3 python3-xlib python3-pil libxkbcommon-x11-0 libxkbregistry0 netcat-openbsd \
+RUN_PACKAGES := python3 python3-xlib python3-pil python3-jeepney python3-psutil python3-pyte \
+	python3-evdev libxkbcommon-x11-0 libxkbregistry0 netcat-openbsd \
 	xvfb openbox dbus at-spi2-core xterm xfonts-base fonts-dejavu-core
 TEST_PACKAGES := $(RUN_PACKAGES) $(call listed,tests/packages/*.txt)
 

@@ -125,7 +125,7 @@ def launch(
     *,
     app_id: AppId,
     files: Annotated[
-        list[str] | None, Param("Absolute paths or URLs to open", positional=True)
+        list[str] | None, Param("Absolute paths or URLs to open", "locations", positional=True)
     ] = None,
     action: Annotated[str | None, Param("One of its actions from apps.get")] = None,
     workdir: Workdir | None = None,

@@ -90,7 +90,12 @@ def _place(bare: list[tuple[str, bool]], command: str, values: "dict[str, Any]")
         if not bare:
             if place == "required":
                 raise InvalidParams(f"{name.upper()} is missing: {option[3]}. {_see_help(command)}")
-        elif kind in ("names", "keys"):
+        elif kind == "command" and len(bare) > 1:
+            values[name], bare = (
+                [os.fsencode(word).decode(errors="surrogateescape") for word, _ in bare],
+                [],
+            )
+        elif kind in ("names", "keys", "locations"):
             values[name] = [item for word in bare for item in _convert(option, *word)]
             bare = []
         else:
@@ -131,6 +136,11 @@ def _command(text: str) -> list[str]:
     return shlex.split(text)
 
 
+def _is_url(text: str) -> bool:
+    scheme, colon, _ = text.partition(":")
+    return bool(colon) and "/" not in scheme and not os.path.exists(text)
+
+
 def _rect(text: str) -> dict[str, int]:
     # Also as slurp prints it: "10,20 300x200".
     numbers = text.replace(",", " ").replace("x", " ").split()
@@ -145,6 +155,7 @@ _PARSERS: "dict[str, tuple[Any, str]]" = {
     "number": (float, "a number"),
     "names": (lambda text: [text], ""),
     "keys": (lambda text: [text], ""),
+    "locations": (lambda text: [text if _is_url(text) else os.path.abspath(text)], ""),
     "command": (_command, "a command with its quotes closed"),
     "variables": (lambda text: dict([text.split("=", 1)]), "NAME=VALUE"),
     "rect": (_rect, "X,Y,WIDTH,HEIGHT"),

@@ -31,7 +31,17 @@ def run(call: Call) -> int:
         _print(_as_json(health) if call.wants_json else report(health))
         return 0 if health["ok"] else 1
     elif call.name == "events":
-        _follow_events(call)
+        count = call.values.pop("count", None)
+        if count is not None and count < 1:
+            raise InvalidParams("--count must be at least 1.")
+        _follow_events(call, count, {"type": "events.subscribe", **call.values})
+    elif call.name == "files.watch" and not call.values.get("dry_run"):
+        _follow_events(
+            call,
+            None,
+            {"type": "events.subscribe", "events": "file.*"},
+            {"type": call.name, **call.values},
+        )
     else:
         _request(call)
     return 0
@@ -71,17 +81,18 @@ def _write_content(data: "dict[str, str]") -> None:
         sys.stdout.buffer.write(base64.b64decode(data["data"]))
 
 
-def _follow_events(call: Call) -> None:
+def _follow_events(call: Call, count: int | None, *requests: "dict[str, Any]") -> None:
     import itertools
 
-    count = call.values.pop("count", None)
-    if count is not None and count < 1:
-        raise InvalidParams("--count must be at least 1.")
-    link = Link(call.socket)
-    link.send({"type": "events.subscribe", **call.values})
-    data_of(link.receive())
-    for _ in range(count) if count else itertools.count():
-        event = link.receive()
+    link, watch_id = Link(call.socket), None
+    for request in requests:
+        link.send(request)
+        while (reply := link.receive())["type"] == "event":
+            pass  # Of another connection's watch.
+        watch_id = data_of(reply).get("watch_id")
+    events = iter(link.receive, None)
+    wanted = (e for e in events if not watch_id or e["data"].get("watch_id", watch_id) == watch_id)
+    for event in itertools.islice(wanted, count):
         if call.wants_json or not sys.stdout.isatty():
             _print(_as_json(event))
         else:

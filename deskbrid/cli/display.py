@@ -9,14 +9,17 @@ from typing import Any
 _RECT = ("x", "y", "width", "height")
 # Noise in a table. --json has everything.
 _HIDDEN_COLUMNS = ("modes", "native_id")
-_LAST_COLUMNS = ("title", "text")
-_TIMES = ("timestamp", "saved_at")
+_LAST_COLUMNS = ("title", "text", "command")
+_TIMES = ("timestamp", "saved_at", "modified_at", "started_at")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def for_terminal(data: Any) -> str:
     if isinstance(data, list):
         return _table(data) if data else "(none)"
+    if (text := data.get("output", data.get("content", data.get("lines")))) is not None:
+        lines = text if isinstance(text, list) else text.removesuffix("\n").split("\n")
+        return "\n".join(_cell("", line.expandtabs()) for line in lines)
     if len(data) == 1:
         (only,) = data.values()
         if isinstance(only, dict) and all(isinstance(row, dict) for row in only.values()):
@@ -86,7 +89,8 @@ def _row(record: dict[str, Any]) -> dict[str, str]:
 
 
 def _table(records: list[dict[str, Any]]) -> str:
-    rows = [_row(record) for record in records]
+    names = dict.fromkeys(name for record in records for name in record)
+    rows = [_row(names | record) for record in records]
     grid = [
         [name.removesuffix("_id").upper() for name in rows[0]],
         *(list(r.values()) for r in rows),

@@ -73,7 +73,8 @@ def launch(
         # Status 0 may be a launcher that handed over to a running instance.
         elif process.returncode:
             raise BackendError(
-                f"{quote(command[0])} ended with status {process.returncode} and opened no window.",
+                f"{quote(command[0])} ended with status {process.returncode} and opened no window. "
+                "To see why, run it with terminal.create.",
                 exit_code=process.returncode,
             )
         elif waiting.remaining(until):

@@ -6,6 +6,53 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                       (('name', 'name', 'required', "An action's name", (), ()),),
                       'deskbrid actions describe windows.tile'),
  'actions.list': ('List every action.', (), 'deskbrid actions list'),
+ 'apps.get': ('Describe an installed app.',
+              (('app_id',
+                'name',
+                'required',
+                "An id from apps.list, its last part, or an app's name, in any case",
+                (),
+                ()),),
+              'deskbrid apps get debian-xterm'),
+ 'apps.launch': ('Start an installed app, as a menu would.\n'
+                 '\n'
+                 'It returns once the program runs, and process.wait tells how it ended. To wait '
+                 'for a window,\n'
+                 'use windows.activate_or_launch. The app outlives the daemon.',
+                 (('app_id',
+                   'name',
+                   'required',
+                   "An id from apps.list, its last part, or an app's name, in any case",
+                   (),
+                   ()),
+                  ('files', 'locations', 'positional', 'Absolute paths or URLs to open', (), ()),
+                  ('action', 'name', 'flag', 'One of its actions from apps.get', (), ()),
+                  ('workdir', 'path', 'flag', 'Where it starts; by default at home', (), ()),
+                  ('env', 'variables', 'flag', 'More environment variables', (), ())),
+                 'deskbrid apps launch debian-xterm'),
+ 'apps.list': ("List the installed apps by name, in the daemon's language.",
+               (('hidden',
+                 'boolean',
+                 'flag',
+                 "Include apps that this desktop's menu leaves out",
+                 (),
+                 ()),),
+               'deskbrid apps list'),
+ 'apps.search': ('Find installed apps, the best match first.',
+                 (('query',
+                   'name',
+                   'required',
+                   'Words from its name, keywords or description, in any case',
+                   (),
+                   ()),
+                  ('hidden',
+                   'boolean',
+                   'flag',
+                   "Include apps that this desktop's menu leaves out",
+                   (),
+                   ()),
+                  ('limit', 'integer', 'flag', 'The most apps to return (default 20)', (), ())),
+                 'deskbrid apps search editor'),
  'clipboard.history': ('List the texts that any app has copied, newest first.\n'
                        '\n'
                        'The history is in memory only, and never holds what a password manager '
@@ -73,6 +120,112 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                 (('x', 'integer', 'required', "Pixels from the desktop's left edge", (), ()),
                  ('y', 'integer', 'required', "Pixels from the desktop's top edge", (), ())),
                 'deskbrid color pick 10 10'),
+ 'files.copy': ('Copy a file or a folder, whole or not at all.\n'
+                '\n'
+                'Modes, times and the holes of sparse files are kept, and symlinks inside a folder '
+                'stay\n'
+                'symlinks. A folder is never replaced or merged into.',
+                (('source', 'path', 'required', 'The file or folder', (), ()),
+                 ('destination',
+                  'path',
+                  'required',
+                  'Its new path, or a folder to put it in',
+                  (),
+                  ()),
+                 ('overwrite', 'boolean', 'flag', 'Replace what is already there', (), ()),
+                 ('recursive', 'boolean', 'flag', 'Take a folder with all that it holds', (), ())),
+                "deskbrid files copy '~/notes.txt' '~/Documents'"),
+ 'files.delete': ('Move a file or a folder to the trash, where a file manager can restore it.\n'
+                  '\n'
+                  'A symlink goes itself, never its target. The home folder and mount points are '
+                  'refused.',
+                  (('path', 'path', 'required', 'The file or folder', (), ()),
+                   ('recursive', 'boolean', 'flag', 'Take a folder with all that it holds', (), ()),
+                   ('permanent', 'boolean', 'flag', 'Delete it for good, with no trash', (), ())),
+                  "deskbrid files delete '~/notes.txt'"),
+ 'files.list': ('List what a folder holds by name, hidden files included.',
+                (('path', 'path', 'required', 'The folder', (), ()),
+                 ('limit', 'integer', 'flag', 'The most entries to return (default 10000)', (), ()),
+                 ('offset', 'integer', 'flag', 'How many entries to skip', (), ())),
+                "deskbrid files list '~/Documents'"),
+ 'files.mkdir': ('Make a folder. created is false if it was already there.',
+                 (('path', 'path', 'required', 'The folder', (), ()),
+                  ('recursive', 'boolean', 'flag', 'Make missing parents too', (), ())),
+                 "deskbrid files mkdir '~/Documents/reports'"),
+ 'files.move': ('Move or rename a file or a folder.\n'
+                '\n'
+                'Between file systems, the source is removed only once its copy is safely on disk.',
+                (('source', 'path', 'required', 'The file or folder', (), ()),
+                 ('destination',
+                  'path',
+                  'required',
+                  'Its new path, or a folder to put it in',
+                  (),
+                  ()),
+                 ('overwrite', 'boolean', 'flag', 'Replace what is already there', (), ())),
+                "deskbrid files move '~/notes.txt' '~/Documents'"),
+ 'files.read': ('Read a regular file.\n'
+                '\n'
+                'UTF-8 text comes as content, and anything else as data in base64. More than 16 '
+                'MiB is refused:\n'
+                "read that in parts, adding each reply's bytes to offset.",
+                (('path', 'path', 'required', 'The file', (), ()),
+                 ('offset', 'integer', 'flag', 'The byte to start at', (), ()),
+                 ('max_bytes',
+                  'integer',
+                  'flag',
+                  'Read only a part, of at most this size',
+                  (),
+                  ())),
+                "deskbrid files read '~/notes.txt'"),
+ 'files.search': ('Find files below a folder by name or content, the shallowest first.\n'
+                  '\n'
+                  'Symlinks are not followed. truncated says that the limit, or 30 seconds, cut '
+                  'the search short.',
+                  (('path', 'path', 'required', 'The folder', (), ()),
+                   ('pattern',
+                    'name',
+                    'positional',
+                    'A glob for the name, or part of it, in any case (default *)',
+                    (),
+                    ()),
+                   ('content', 'name', 'flag', 'Only text files that hold exactly this', (), ()),
+                   ('max_depth', 'integer', 'flag', '1 is the folder alone', (), ()),
+                   ('limit',
+                    'integer',
+                    'flag',
+                    'The most entries to return (default 1000)',
+                    (),
+                    ())),
+                  "deskbrid files search '~/Documents' '*.pdf'"),
+ 'files.watch': ('Turn changes to a file or in a folder into file.* events, for as long as this '
+                 'connection.\n'
+                 '\n'
+                 'Subscribe to them with events.subscribe, on any connection. A file that an '
+                 'editor replaces\n'
+                 'counts as modified. A watch falls silent once its folder is deleted or moved.',
+                 (('path',
+                   'path',
+                   'required',
+                   'A folder, or a file, which need not exist yet',
+                   (),
+                   ()),
+                  ('recursive',
+                   'boolean',
+                   'flag',
+                   'Watch the folders below it too, new ones included',
+                   (),
+                   ())),
+                 "deskbrid files watch '~/Documents'"),
+ 'files.write': ('Write a file whole or not at all.\n'
+                 '\n'
+                 'A file that is replaced keeps its mode, and a symlink is written through.',
+                 (('path', 'path', 'required', 'The file', (), ()),
+                  ('content', 'text', 'positional', 'The text to write', (), ()),
+                  ('data', 'bytes', 'flag', 'Or any bytes, in base64', (), ()),
+                  ('overwrite', 'boolean', 'flag', 'Replace what is already there', (), ()),
+                  ('private', 'boolean', 'flag', 'Let only its owner read a new file', (), ())),
+                 "deskbrid files write '~/notes.txt' 'Hello!'"),
  'input.keyboard': ('Type text, or press a key or a combination.\n'
                     '\n'
                     'Any text arrives exactly, whatever the layout, Caps Lock or held keys. A '
@@ -342,6 +495,58 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                          ())),
                        'deskbrid monitor set_scale HDMI-1 1.5'),
  'ping': ('Check that the daemon answers.', (), 'deskbrid ping'),
+ 'process.exists': ('Say whether a process runs. A zombie does not.',
+                    (('pid', 'integer', 'required', 'A process id', (), ()),),
+                    'deskbrid process exists 4242'),
+ 'process.list': ("List every user's processes.",
+                  (('query',
+                    'text',
+                    'flag',
+                    'Only those with this in their name or command, in any case',
+                    (),
+                    ()),
+                   ('sort',
+                    'name',
+                    'flag',
+                    'The order; cpu measures for 0.2 s (default pid)',
+                    ('pid', 'memory', 'cpu'),
+                    ()),
+                   ('limit', 'integer', 'flag', 'The most to return', (), ())),
+                  'deskbrid process list --sort memory --limit 5'),
+ 'process.signal': ('Send a signal to one process.',
+                    (('pid', 'integer', 'required', 'A process id', (), ()),
+                     ('signal',
+                      'name',
+                      'required',
+                      'A name such as HUP or SIGUSR1, or a number',
+                      (),
+                      ())),
+                    'deskbrid process signal 4242 HUP'),
+ 'process.start': ('Start a program that outlives the daemon.\n'
+                   '\n'
+                   'No shell reads the command. Its output is discarded; terminal.create is for '
+                   'reading it.',
+                   (('command', 'command', 'required', 'The program and its arguments', (), ()),
+                    ('workdir', 'path', 'flag', 'Where it starts; by default at home', (), ()),
+                    ('env', 'variables', 'flag', 'More environment variables', (), ())),
+                   'deskbrid process start xterm'),
+ 'process.stop': ('Ask a process to end with SIGTERM, and wait up to 5 seconds until it has.\n'
+                  '\n'
+                  'If the daemon started it, the processes that it started in turn get the signal '
+                  'too.',
+                  (('pid', 'integer', 'required', 'A process id', (), ()),
+                   ('force',
+                    'boolean',
+                    'flag',
+                    'Send SIGKILL, which leaves it no time to save',
+                    (),
+                    ())),
+                  'deskbrid process stop 4242'),
+ 'process.wait': ('Wait for a process to end, for 30 seconds unless timeout_ms says otherwise.\n'
+                  '\n'
+                  'One that has already gone counts as ended.',
+                  (('pid', 'integer', 'required', 'A process id', (), ()),),
+                  'deskbrid process wait 4242'),
  'screenshot': ('Capture the desktop, a monitor, a region or a window.\n'
                 '\n'
                 'region in the reply is what the image shows, and clipped says that part of the '
@@ -391,6 +596,99 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                  'on this desktop.',
                  (),
                  'deskbrid system info'),
+ 'system.resources': ('Get the use of processors, memory and disks. Measuring takes 0.2 seconds.',
+                      (),
+                      'deskbrid system resources'),
+ 'terminal.create': ('Start a shell or a program in a terminal with no window.\n'
+                     '\n'
+                     'The terminal outlives this connection and ends with the daemon. When its '
+                     'program ends, so do\n'
+                     'the jobs that it left, even under nohup; process.start is for what should '
+                     'stay.',
+                     (('command', 'command', 'positional', 'A program and its arguments', (), ()),
+                      ('shell', 'name', 'flag', "Or a shell; by default the user's", (), ()),
+                      ('cwd', 'path', 'flag', 'Where it starts; by default at home', (), ()),
+                      ('env', 'variables', 'flag', 'More environment variables', (), ()),
+                      ('rows', 'integer', 'flag', 'The height in lines (default 24)', (), ()),
+                      ('cols', 'integer', 'flag', 'The width in characters (default 80)', (), ())),
+                     'deskbrid terminal create'),
+ 'terminal.kill': ('Close a terminal, and end its program and jobs.\n'
+                   '\n'
+                   'They get SIGHUP, and SIGKILL half a second later. Unread output is discarded.',
+                   (('terminal_id', 'name', 'required', 'An id from terminal.create', (), ()),),
+                   'deskbrid terminal kill term_1'),
+ 'terminal.list': ('List the terminals, oldest first.\n'
+                   '\n'
+                   'One whose program has ended stays until terminal.kill, or until its place is '
+                   'needed.',
+                   (),
+                   'deskbrid terminal list'),
+ 'terminal.read': ('Take the output that has not been read yet, as plain text.\n'
+                   '\n'
+                   'With until, the output ends with that text and the rest stays unread; matched '
+                   'is false if the\n'
+                   'wait ran out, the program ended or max_bytes came first. A terminal echoes '
+                   'what is typed, and\n'
+                   'that can match too. Without until, a wait ends once output has come and '
+                   'paused.\n'
+                   '\n'
+                   'closed is true once the program has ended and all is read. dropped_bytes '
+                   'counts older output\n'
+                   'that was lost, since a terminal keeps 1 MiB.',
+                   (('terminal_id', 'name', 'required', 'An id from terminal.create', (), ()),
+                    ('until', 'name', 'flag', 'Wait for this text', (), ()),
+                    ('wait_ms',
+                     'integer',
+                     'flag',
+                     'The longest wait; by default 10 s with until, else none',
+                     (),
+                     ()),
+                    ('max_bytes',
+                     'integer',
+                     'flag',
+                     'The most bytes of output to take (default 1048576)',
+                     (),
+                     ()),
+                    ('raw',
+                     'boolean',
+                     'flag',
+                     'Keep escape sequences and carriage returns',
+                     (),
+                     ())),
+                   'deskbrid terminal read term_1 --wait-ms 1000'),
+ 'terminal.resize': ("Change a terminal's size, and tell its program.",
+                     (('terminal_id', 'name', 'required', 'An id from terminal.create', (), ()),
+                      ('rows', 'integer', 'required', 'The height in lines', (), ()),
+                      ('cols', 'integer', 'required', 'The width in characters', (), ())),
+                     'deskbrid terminal resize term_1 40 120'),
+ 'terminal.screen': ('Get what a terminal shows, for full-screen programs such as vim.\n'
+                     '\n'
+                     'It takes nothing away from terminal.read. With until, matched says whether '
+                     'that text is on\n'
+                     'the screen.',
+                     (('terminal_id', 'name', 'required', 'An id from terminal.create', (), ()),
+                      ('until', 'name', 'flag', 'Wait for this text', (), ()),
+                      ('wait_ms',
+                       'integer',
+                       'flag',
+                       'The longest wait; by default 10 s with until, else none',
+                       (),
+                       ())),
+                     'deskbrid terminal screen term_1'),
+ 'terminal.write': ('Type into a terminal.\n'
+                    '\n'
+                    'A newline runs a command, and U+0003 is Ctrl+C. If the program stops reading, '
+                    'the error has\n'
+                    'bytes_written. A line that the kernel would cut short is refused.',
+                    (('terminal_id', 'name', 'required', 'An id from terminal.create', (), ()),
+                     ('input',
+                      'text',
+                      'required',
+                      'What to type, control characters included',
+                      (),
+                      ()),
+                     ('enter', 'boolean', 'flag', 'Press Enter afterwards', (), ())),
+                    'deskbrid terminal write term_1 ls'),
  'windows.activate_or_launch': ("Focus an app's window, starting the app if it has none.\n"
                                 '\n'
                                 'Waits up to 20 seconds for the window. The app does not end with '

@@ -26,6 +26,44 @@ class ActionList(TypedDict):
     actions: list[ActionSummary]
 
 
+class AppAction(TypedDict):
+    action: str
+    name: str
+
+
+class App(TypedDict):
+    app_id: str
+    name: str
+    comment: str | None
+    generic_name: str | None
+    icon: str | None
+    exec: str | None
+    terminal: bool
+    hidden: bool
+    wm_class: str | None
+    categories: list[str]
+    keywords: list[str]
+    mime_types: list[str]
+    actions: list[AppAction]
+    path: str
+
+
+class LaunchedApp(TypedDict):
+    app_id: str
+    pid: int
+    pids: list[int]
+
+
+class AppSummary(TypedDict):
+    app_id: str
+    name: str
+    comment: str | None
+
+
+class AppList(TypedDict):
+    apps: list[AppSummary]
+
+
 class History(TypedDict):
     entries: list[HistoryEntry]
 
@@ -53,6 +91,61 @@ class Color(TypedDict):
 
 class Subscriptions(TypedDict):
     events: list[str]
+
+
+class PlacedFile(TypedDict):
+    path: str
+
+
+class DeletedFile(TypedDict):
+    path: str
+    trash_path: str | None
+
+
+class FileEntry(TypedDict):
+    name: str
+    type: Literal['file', 'directory', 'symlink', 'fifo', 'socket', 'device']
+    size: int
+    mode: str
+    modified_at: float
+    path: str
+    target: str | None
+    line: NotRequired[int]
+    text: NotRequired[str]
+
+
+class FolderListing(TypedDict):
+    entries: list[FileEntry]
+    truncated: bool
+
+
+class MadeFolder(TypedDict):
+    path: str
+    created: bool
+
+
+class FileContent(TypedDict):
+    content: NotRequired[str]
+    data: NotRequired[str]
+    bytes: int
+    size: int
+    truncated: bool
+
+
+class FoundFiles(TypedDict):
+    entries: list[FileEntry]
+    truncated: bool
+    unreadable: int
+
+
+class FileWatch(TypedDict):
+    watch_id: str
+    path: str
+
+
+class WrittenFile(TypedDict):
+    path: str
+    bytes: int
 
 
 class Typed(TypedDict):
@@ -94,6 +187,41 @@ class Restored(TypedDict):
 
 class Pong(TypedDict):
     version: str
+
+
+class ProcessPresence(TypedDict):
+    exists: bool
+
+
+class Process(TypedDict):
+    pid: int
+    ppid: int
+    name: str
+    user: str
+    status: str
+    memory_bytes: int
+    cpu_seconds: float
+    cpu_percent: NotRequired[float]
+    started_at: float
+    command: list[str]
+
+
+class ProcessList(TypedDict):
+    processes: list[Process]
+
+
+class SentSignal(TypedDict):
+    pid: int
+    signal: str
+
+
+class StartedProcess(TypedDict):
+    pid: int
+
+
+class EndedProcess(TypedDict):
+    pid: int
+    exit_code: int | None
 
 
 class Screenshot(TypedDict):
@@ -150,6 +278,68 @@ class SystemInfo(TypedDict):
     window_manager: NotRequired[str | None]
 
 
+class Space(TypedDict):
+    total_bytes: int
+    available_bytes: int
+    used_percent: float
+
+
+class Disk(TypedDict):
+    total_bytes: int
+    available_bytes: int
+    used_percent: float
+    path: str
+    device: str
+
+
+class Resources(TypedDict):
+    cpu_count: int
+    cpu_percent: float
+    load_average: list[float]
+    uptime_seconds: int
+    memory: Space
+    swap: Space
+    disks: list[Disk]
+
+
+class TerminalState(TypedDict):
+    terminal_id: str
+    pid: int
+    rows: int
+    cols: int
+    exit_code: int | None
+    unread_bytes: int
+    command: list[str]
+
+
+class TerminalList(TypedDict):
+    terminals: list[TerminalState]
+
+
+class TerminalOutput(TypedDict):
+    output: str
+    matched: NotRequired[bool]
+    closed: bool
+    exit_code: int | None
+    dropped_bytes: int
+
+
+class TerminalCursor(TypedDict):
+    row: int
+    col: int
+    visible: bool
+
+
+class TerminalScreen(TypedDict):
+    lines: list[str]
+    cursor: TerminalCursor
+    matched: NotRequired[bool]
+
+
+class TerminalInput(TypedDict):
+    bytes_written: int
+
+
 class Activated(TypedDict):
     launched: bool
     window: Window
@@ -193,6 +383,103 @@ class ActionMethods(ABC):
         """
         reply: ActionList = self.call(
             'actions.list',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def apps_get(
+        self,
+        app_id: str | int,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> App:
+        """Describe an installed app.
+
+        app_id: An id from apps.list, its last part, or an app's name, in any case.
+        """
+        reply: App = self.call(
+            'apps.get',
+            app_id=app_id,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def apps_launch(
+        self,
+        app_id: str | int,
+        files: list[str] | None = None,
+        *,
+        action: str | int | None = None,
+        workdir: str | PathLike[str] | None = None,
+        env: dict[str, str] | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> LaunchedApp:
+        """Start an installed app, as a menu would.
+
+        It returns once the program runs, and process.wait tells how it ended. To wait for a window,
+        use windows.activate_or_launch. The app outlives the daemon.
+
+        app_id: An id from apps.list, its last part, or an app's name, in any case.
+        files: Absolute paths or URLs to open.
+        action: One of its actions from apps.get.
+        workdir: Where it starts; by default at home.
+        env: More environment variables.
+        """
+        reply: LaunchedApp = self.call(
+            'apps.launch',
+            app_id=app_id,
+            files=files,
+            action=action,
+            workdir=workdir,
+            env=env,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def apps_list(
+        self,
+        *,
+        hidden: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> AppList:
+        """List the installed apps by name, in the daemon's language.
+
+        hidden: Include apps that this desktop's menu leaves out.
+        """
+        reply: AppList = self.call(
+            'apps.list',
+            hidden=hidden,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def apps_search(
+        self,
+        query: str | int,
+        *,
+        hidden: bool | None = None,
+        limit: int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> AppList:
+        """Find installed apps, the best match first.
+
+        query: Words from its name, keywords or description, in any case.
+        hidden: Include apps that this desktop's menu leaves out.
+        limit: The most apps to return (default 20).
+        """
+        reply: AppList = self.call(
+            'apps.search',
+            query=query,
+            hidden=hidden,
+            limit=limit,
             timeout_ms=timeout_ms,
             dry_run=dry_run,
         )
@@ -356,6 +643,276 @@ class ActionMethods(ABC):
         reply: Subscriptions = self.call(
             'events.unsubscribe',
             events=events,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def files_copy(
+        self,
+        source: str | PathLike[str],
+        destination: str | PathLike[str],
+        *,
+        overwrite: bool | None = None,
+        recursive: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> PlacedFile:
+        """Copy a file or a folder, whole or not at all.
+
+        Modes, times and the holes of sparse files are kept, and symlinks inside a folder stay
+        symlinks. A folder is never replaced or merged into.
+
+        source: The file or folder.
+        destination: Its new path, or a folder to put it in.
+        overwrite: Replace what is already there.
+        recursive: Take a folder with all that it holds.
+        """
+        reply: PlacedFile = self.call(
+            'files.copy',
+            source=source,
+            destination=destination,
+            overwrite=overwrite,
+            recursive=recursive,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def files_delete(
+        self,
+        path: str | PathLike[str],
+        *,
+        recursive: bool | None = None,
+        permanent: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> DeletedFile:
+        """Move a file or a folder to the trash, where a file manager can restore it.
+
+        A symlink goes itself, never its target. The home folder and mount points are refused.
+
+        path: The file or folder.
+        recursive: Take a folder with all that it holds.
+        permanent: Delete it for good, with no trash.
+        """
+        reply: DeletedFile = self.call(
+            'files.delete',
+            path=path,
+            recursive=recursive,
+            permanent=permanent,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def files_list(
+        self,
+        path: str | PathLike[str],
+        *,
+        limit: int | None = None,
+        offset: int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> FolderListing:
+        """List what a folder holds by name, hidden files included.
+
+        path: The folder.
+        limit: The most entries to return (default 10000).
+        offset: How many entries to skip.
+        """
+        reply: FolderListing = self.call(
+            'files.list',
+            path=path,
+            limit=limit,
+            offset=offset,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def files_mkdir(
+        self,
+        path: str | PathLike[str],
+        *,
+        recursive: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> MadeFolder:
+        """Make a folder. created is false if it was already there.
+
+        path: The folder.
+        recursive: Make missing parents too.
+        """
+        reply: MadeFolder = self.call(
+            'files.mkdir',
+            path=path,
+            recursive=recursive,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def files_move(
+        self,
+        source: str | PathLike[str],
+        destination: str | PathLike[str],
+        *,
+        overwrite: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> PlacedFile:
+        """Move or rename a file or a folder.
+
+        Between file systems, the source is removed only once its copy is safely on disk.
+
+        source: The file or folder.
+        destination: Its new path, or a folder to put it in.
+        overwrite: Replace what is already there.
+        """
+        reply: PlacedFile = self.call(
+            'files.move',
+            source=source,
+            destination=destination,
+            overwrite=overwrite,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def files_read(
+        self,
+        path: str | PathLike[str],
+        *,
+        offset: int | None = None,
+        max_bytes: int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> FileContent:
+        """Read a regular file.
+
+        UTF-8 text comes as content, and anything else as data in base64. More than 16 MiB is refused:
+        read that in parts, adding each reply's bytes to offset.
+
+        path: The file.
+        offset: The byte to start at.
+        max_bytes: Read only a part, of at most this size.
+        """
+        reply: FileContent = self.call(
+            'files.read',
+            path=path,
+            offset=offset,
+            max_bytes=max_bytes,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def files_search(
+        self,
+        path: str | PathLike[str],
+        pattern: str | int | None = None,
+        *,
+        content: str | int | None = None,
+        max_depth: int | None = None,
+        limit: int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> FoundFiles:
+        """Find files below a folder by name or content, the shallowest first.
+
+        Symlinks are not followed. truncated says that the limit, or 30 seconds, cut the search short.
+
+        path: The folder.
+        pattern: A glob for the name, or part of it, in any case (default *).
+        content: Only text files that hold exactly this.
+        max_depth: 1 is the folder alone.
+        limit: The most entries to return (default 1000).
+        """
+        reply: FoundFiles = self.call(
+            'files.search',
+            path=path,
+            pattern=pattern,
+            content=content,
+            max_depth=max_depth,
+            limit=limit,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def files_unwatch(
+        self,
+        watch_id: str | int,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> FileWatch:
+        """End a watch of this connection.
+
+        watch_id: An id from files.watch.
+        """
+        reply: FileWatch = self.call(
+            'files.unwatch',
+            watch_id=watch_id,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def files_watch(
+        self,
+        path: str | PathLike[str],
+        *,
+        recursive: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> FileWatch:
+        """Turn changes to a file or in a folder into file.* events, for as long as this connection.
+
+        Subscribe to them with events.subscribe, on any connection. A file that an editor replaces
+        counts as modified. A watch falls silent once its folder is deleted or moved.
+
+        path: A folder, or a file, which need not exist yet.
+        recursive: Watch the folders below it too, new ones included.
+        """
+        reply: FileWatch = self.call(
+            'files.watch',
+            path=path,
+            recursive=recursive,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def files_write(
+        self,
+        path: str | PathLike[str],
+        content: str | None = None,
+        *,
+        data: bytes | None = None,
+        overwrite: bool | None = None,
+        private: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> WrittenFile:
+        """Write a file whole or not at all.
+
+        A file that is replaced keeps its mode, and a symlink is written through.
+
+        path: The file.
+        content: The text to write.
+        data: Or any bytes, in base64.
+        overwrite: Replace what is already there.
+        private: Let only its owner read a new file.
+        """
+        reply: WrittenFile = self.call(
+            'files.write',
+            path=path,
+            content=content,
+            data=data,
+            overwrite=overwrite,
+            private=private,
             timeout_ms=timeout_ms,
             dry_run=dry_run,
         )
@@ -825,6 +1382,144 @@ class ActionMethods(ABC):
         )
         return reply
 
+    def process_exists(
+        self,
+        pid: int,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> ProcessPresence:
+        """Say whether a process runs. A zombie does not.
+
+        pid: A process id.
+        """
+        reply: ProcessPresence = self.call(
+            'process.exists',
+            pid=pid,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def process_list(
+        self,
+        *,
+        query: str | None = None,
+        sort: Literal['pid', 'memory', 'cpu'] | None = None,
+        limit: int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> ProcessList:
+        """List every user's processes.
+
+        query: Only those with this in their name or command, in any case.
+        sort: The order; cpu measures for 0.2 s (default pid).
+        limit: The most to return.
+        """
+        reply: ProcessList = self.call(
+            'process.list',
+            query=query,
+            sort=sort,
+            limit=limit,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def process_signal(
+        self,
+        pid: int,
+        signal: str | int,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> SentSignal:
+        """Send a signal to one process.
+
+        pid: A process id.
+        signal: A name such as HUP or SIGUSR1, or a number.
+        """
+        reply: SentSignal = self.call(
+            'process.signal',
+            pid=pid,
+            signal=signal,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def process_start(
+        self,
+        command: list[str],
+        *,
+        workdir: str | PathLike[str] | None = None,
+        env: dict[str, str] | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> StartedProcess:
+        """Start a program that outlives the daemon.
+
+        No shell reads the command. Its output is discarded; terminal.create is for reading it.
+
+        command: The program and its arguments.
+        workdir: Where it starts; by default at home.
+        env: More environment variables.
+        """
+        reply: StartedProcess = self.call(
+            'process.start',
+            command=command,
+            workdir=workdir,
+            env=env,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def process_stop(
+        self,
+        pid: int,
+        *,
+        force: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> EndedProcess:
+        """Ask a process to end with SIGTERM, and wait up to 5 seconds until it has.
+
+        If the daemon started it, the processes that it started in turn get the signal too.
+
+        pid: A process id.
+        force: Send SIGKILL, which leaves it no time to save.
+        """
+        reply: EndedProcess = self.call(
+            'process.stop',
+            pid=pid,
+            force=force,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def process_wait(
+        self,
+        pid: int,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> EndedProcess:
+        """Wait for a process to end, for 30 seconds unless timeout_ms says otherwise.
+
+        One that has already gone counts as ended.
+
+        pid: A process id.
+        """
+        reply: EndedProcess = self.call(
+            'process.wait',
+            pid=pid,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
     def screenshot(
         self,
         *,
@@ -928,6 +1623,215 @@ class ActionMethods(ABC):
         """
         reply: SystemInfo = self.call(
             'system.info',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def system_resources(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Resources:
+        """Get the use of processors, memory and disks. Measuring takes 0.2 seconds.
+        """
+        reply: Resources = self.call(
+            'system.resources',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def terminal_create(
+        self,
+        command: list[str] | None = None,
+        *,
+        shell: str | int | None = None,
+        cwd: str | PathLike[str] | None = None,
+        env: dict[str, str] | None = None,
+        rows: int | None = None,
+        cols: int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> TerminalState:
+        """Start a shell or a program in a terminal with no window.
+
+        The terminal outlives this connection and ends with the daemon. When its program ends, so do
+        the jobs that it left, even under nohup; process.start is for what should stay.
+
+        command: A program and its arguments.
+        shell: Or a shell; by default the user's.
+        cwd: Where it starts; by default at home.
+        env: More environment variables.
+        rows: The height in lines (default 24).
+        cols: The width in characters (default 80).
+        """
+        reply: TerminalState = self.call(
+            'terminal.create',
+            command=command,
+            shell=shell,
+            cwd=cwd,
+            env=env,
+            rows=rows,
+            cols=cols,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def terminal_kill(
+        self,
+        terminal_id: str | int,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> TerminalState:
+        """Close a terminal, and end its program and jobs.
+
+        They get SIGHUP, and SIGKILL half a second later. Unread output is discarded.
+
+        terminal_id: An id from terminal.create.
+        """
+        reply: TerminalState = self.call(
+            'terminal.kill',
+            terminal_id=terminal_id,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def terminal_list(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> TerminalList:
+        """List the terminals, oldest first.
+
+        One whose program has ended stays until terminal.kill, or until its place is needed.
+        """
+        reply: TerminalList = self.call(
+            'terminal.list',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def terminal_read(
+        self,
+        terminal_id: str | int,
+        *,
+        until: str | int | None = None,
+        wait_ms: int | None = None,
+        max_bytes: int | None = None,
+        raw: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> TerminalOutput:
+        """Take the output that has not been read yet, as plain text.
+
+        With until, the output ends with that text and the rest stays unread; matched is false if the
+        wait ran out, the program ended or max_bytes came first. A terminal echoes what is typed, and
+        that can match too. Without until, a wait ends once output has come and paused.
+
+        closed is true once the program has ended and all is read. dropped_bytes counts older output
+        that was lost, since a terminal keeps 1 MiB.
+
+        terminal_id: An id from terminal.create.
+        until: Wait for this text.
+        wait_ms: The longest wait; by default 10 s with until, else none.
+        max_bytes: The most bytes of output to take (default 1048576).
+        raw: Keep escape sequences and carriage returns.
+        """
+        reply: TerminalOutput = self.call(
+            'terminal.read',
+            terminal_id=terminal_id,
+            until=until,
+            wait_ms=wait_ms,
+            max_bytes=max_bytes,
+            raw=raw,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def terminal_resize(
+        self,
+        terminal_id: str | int,
+        rows: int,
+        cols: int,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> TerminalState:
+        """Change a terminal's size, and tell its program.
+
+        terminal_id: An id from terminal.create.
+        rows: The height in lines.
+        cols: The width in characters.
+        """
+        reply: TerminalState = self.call(
+            'terminal.resize',
+            terminal_id=terminal_id,
+            rows=rows,
+            cols=cols,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def terminal_screen(
+        self,
+        terminal_id: str | int,
+        *,
+        until: str | int | None = None,
+        wait_ms: int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> TerminalScreen:
+        """Get what a terminal shows, for full-screen programs such as vim.
+
+        It takes nothing away from terminal.read. With until, matched says whether that text is on
+        the screen.
+
+        terminal_id: An id from terminal.create.
+        until: Wait for this text.
+        wait_ms: The longest wait; by default 10 s with until, else none.
+        """
+        reply: TerminalScreen = self.call(
+            'terminal.screen',
+            terminal_id=terminal_id,
+            until=until,
+            wait_ms=wait_ms,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def terminal_write(
+        self,
+        terminal_id: str | int,
+        input: str,
+        *,
+        enter: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> TerminalInput:
+        """Type into a terminal.
+
+        A newline runs a command, and U+0003 is Ctrl+C. If the program stops reading, the error has
+        bytes_written. A line that the kernel would cut short is refused.
+
+        terminal_id: An id from terminal.create.
+        input: What to type, control characters included.
+        enter: Press Enter afterwards.
+        """
+        reply: TerminalInput = self.call(
+            'terminal.write',
+            terminal_id=terminal_id,
+            input=input,
+            enter=enter,
             timeout_ms=timeout_ms,
             dry_run=dry_run,
         )

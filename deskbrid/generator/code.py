@@ -11,8 +11,8 @@ from deskbrid.protocol.action import ACTIONS, ENVELOPE, Action
 from deskbrid.protocol.parameters import Param
 
 _NOTICE = '"""Written by `make generate`. Change the action, not this file."""\n'
-# A subscription ends with its connection, so the command for these is `deskbrid events`.
-_NEED_A_CONNECTION = ("events.subscribe", "events.unsubscribe")
+# Subscriptions and watches end with their connection: see `events` and `files watch`.
+_NEED_A_CONNECTION = ("events.subscribe", "events.unsubscribe", "files.unwatch")
 _PYTHON_TYPES = {
     "boolean": "bool",
     "integer": "int",
@@ -22,6 +22,7 @@ _PYTHON_TYPES = {
     "path": "str | PathLike[str]",
     "bytes": "bytes",
     "names": "list[str]",
+    "locations": "list[str]",
     "keys": "str | list[str]",
     "command": "list[str]",
     "variables": "dict[str, str]",
@@ -51,7 +52,14 @@ def command_example(action: Action) -> str:
         if name in action.example:
             value = action.example[name]
             words += [] if _place(param) != "flag" else ["--" + name.replace("_", "-")]
-            words += value if isinstance(value, list) else [str(value)]
+            is_one_word = param.kind == "command" and _place(param) == "flag"
+            words += (
+                [shlex.join(value)]
+                if is_one_word
+                else value
+                if isinstance(value, list)
+                else [str(value)]
+            )
     return shlex.join(words)
 
 

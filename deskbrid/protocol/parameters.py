@@ -206,6 +206,8 @@ KINDS = {
     "path": Kind("a path", _path, _STRING),
     "bytes": Kind("a base64 string", _bytes, _STRING),
     "names": Kind("a list of strings", _names, _STRINGS),
+    # The command line resolves the relative paths among these.
+    "locations": Kind("a list of paths or URLs", _names, _STRINGS),
     "keys": Kind('a list of keys, or a string such as "ctrl+s"', _keys, _STRINGS),
     "command": Kind(
         'a list such as ["xterm", "-e", "top"]', lambda value: _items(_word, value), _STRINGS

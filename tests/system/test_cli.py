@@ -142,3 +142,21 @@ def test_a_call_loads_no_slow_module(headless):
     loaded = {line.rpartition("|")[2].strip() for line in trace.stderr.decode().splitlines()}
     assert "deskbrid.link" in loaded
     assert not loaded & {"typing", "argparse", "dataclasses", "inspect", "deskbrid.actions"}
+
+
+def test_a_terminal_from_the_shell(bare_daemon):
+    made = data(bare_daemon, "terminal", "create", "--", "printf", "%s|", "two words", "--help")
+    shown = on_a_terminal(bare_daemon, "terminal", "read", made["terminal_id"], "--until", "help|")
+    assert shown == "two words|--help|\n"
+
+
+def test_files_watch_prints_its_own_events(bare_daemon):
+    home, words = (
+        bare_daemon.sandbox.home,
+        ("--socket", bare_daemon.socket_path, "files", "watch", "."),
+    )
+    with (bare_daemon.sandbox.folder / "events").open("w+") as printed:
+        bare_daemon.sandbox.start(*DESKBRID, *words, stdout=printed, cwd=home)
+        until(lambda: (home / "note").write_text("x") and os.path.getsize(printed.name))
+        printed.seek(0)
+        assert json.loads(printed.readline())["data"]["path"] == str(home / "note")
