@@ -37,6 +37,23 @@ class EventHub:
         self.offered = EVENTS.keys() - (() if raw_input_events else RAW_INPUT_EVENTS)
         self.subscribers: set[Subscriber] = set()
         self._seq = 0
+        self._suppliers: list[tuple[frozenset[str], Callable[[], object]]] = []
+
+    def on_demand(self, names: Iterable[str], callback: Callable[[], object]) -> None:
+        """Call back when a connection starts or stops wanting one of these events.
+
+        It runs with no lock held and before the reply, so a subscriber misses nothing after that.
+        """
+        self._suppliers.append((frozenset(names), callback))
+
+    def is_wanted(self, *names: str) -> bool:
+        with self.lock:
+            return any(not each.wanted.isdisjoint(names) for each in self.subscribers)
+
+    def demand_changed(self, names: frozenset[str]) -> None:
+        for supplied, callback in self._suppliers:
+            if supplied & names:
+                callback()
 
     def publish(
         self, name: str, data: Mapping[str, object], to: "Subscriber | None" = None
@@ -75,6 +92,7 @@ class Subscriber(ConnectionService):
                 value=limits.EVENT_PATTERNS,
             )
         added = {pattern: self._matching(pattern) for pattern in patterns}
+        before = self.wanted
         with self._hub.lock:
             self._paused = True
             self._use({**self._patterns, **added})
@@ -83,6 +101,7 @@ class Subscriber(ConnectionService):
                 for name, data in self._hub.present():
                     if name in replayed:
                         self._hub.publish(name, data, to=self)
+        self._hub.demand_changed(before ^ self.wanted)
 
     def resume(self) -> None:
         if self._paused:
@@ -97,9 +116,11 @@ class Subscriber(ConnectionService):
                     f"This connection has no subscription {quote(pattern)}. "
                     f"It has: {', '.join(self._patterns) or 'none'}."
                 )
+        before = self.wanted
         with self._hub.lock, self._ready:
             self._use({p: n for p, n in self._patterns.items() if patterns and p not in patterns})
             self._queue = deque(queued for queued in self._queue if queued.name in self.wanted)
+        self._hub.demand_changed(before ^ self.wanted)
 
     def _use(self, patterns: dict[str, list[str]]) -> None:
         self._patterns = patterns

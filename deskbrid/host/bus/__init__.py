@@ -1,0 +1,1 @@
+"""D-Bus. Only `connection` imports jeepney, and it is loaded when a bus is first dialled."""
