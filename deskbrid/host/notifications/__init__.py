@@ -1,0 +1,1 @@
+"""Desktop notifications, through whichever server the user runs."""

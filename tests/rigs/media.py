@@ -1,0 +1,43 @@
+"""A real notification server, sound server and media player."""
+
+import wave
+
+from tests.rigs.poll import until
+
+NOTIFICATIONS = "org.freedesktop.Notifications"
+_DUNST_CONFIG = "[global]\nmarkup = full\nhistory_length = 0\nstack_duplicates = false\n"
+
+
+def start_dunst(bus):
+    """The bus's sandbox must be a desktop."""
+    config = bus.sandbox.folder / "dunstrc"
+    config.write_text(_DUNST_CONFIG)
+    return bus.serve(NOTIFICATIONS, "dunst", "-config", config)
+
+
+def start_pulseaudio(sandbox, **sinks):
+    """With a null sink for each name and description, and no way to reach real hardware."""
+    server = sandbox.start(
+        *("pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no"),
+        *("--realtime=no", "--high-priority=no", "--load=module-native-protocol-unix"),
+        *(
+            f"--load=module-null-sink sink_name={name} "
+            f"""sink_properties='device.description="{description}"'"""
+            for name, description in sinks.items()
+        ),
+    )
+    until(lambda: sandbox.run("pactl", "info", check=False).returncode == 0)
+    return server
+
+
+def start_mpv(bus, *titles):
+    """Paused at the start of the first of several silent tracks, each two minutes long."""
+    tracks = [bus.sandbox.folder / f"{title}.wav" for title in titles]
+    for track in tracks:
+        with wave.open(str(track), "wb") as sound:
+            sound.setparams((1, 1, 8000, 0, "NONE", ""))
+            sound.writeframes(b"\x80" * 8000 * 120)
+    player = bus.sandbox.start("mpv", "--ao=null", "--vo=null", "--pause", "--idle=once", *tracks)
+    asking = ("playerctl", "--all-players", "metadata", "--format", "{{title}} {{mpris:length}}")
+    until(lambda: f"{titles[0]}.wav 120000000" in bus.sandbox.output(*asking, check=False))
+    return player
