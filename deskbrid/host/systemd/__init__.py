@@ -1,0 +1,1 @@
+"""systemd: its units, its journal and logind."""
