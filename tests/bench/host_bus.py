@@ -1,0 +1,73 @@
+"""Notifications, media players and audio, against the tools that a script would run."""
+
+import itertools
+
+from tests.rigs.buses import PrivateBus
+from tests.rigs.daemon import Daemon
+from tests.rigs.media import start_dunst, start_mpv, start_pulseaudio
+from tests.rigs.x11 import X11Desktop
+
+
+def rows(report):
+    with X11Desktop(manager=None) as desktop:
+        bus = PrivateBus(desktop)
+        start_dunst(bus)
+        start_mpv(bus, "Track")
+        start_pulseaudio(desktop, speakers="Speakers", phones="Phones")
+        client = desktop.enter_context(Daemon(desktop)).client()
+        for add_rows in (_notifications, _player, _audio):
+            add_rows(report, desktop, client)
+
+
+def _notifications(report, desktop, client):
+    # Paused, dunst queues what it gets. Otherwise each call would time its drawing of the last.
+    desktop.run("dunstctl", "set-paused", "true")
+
+    def ours():
+        assert client.notification_send("Build", "finished")["notification_id"]
+
+    def peer():
+        assert int(desktop.output("notify-send", "--print-id", "Build", "finished"))
+
+    report("Send a notification", "notify-send", ours=ours, peer=peer, target=3, runs=50)
+
+
+def _player(report, desktop, client):
+    volumes = itertools.cycle((30, 60, 90))
+
+    def our_title():
+        assert client.mpris_get()["title"] == "Track.wav"
+
+    def peers_title():
+        assert desktop.output("playerctl", "metadata", "title") == "Track.wav\n"
+
+    def our_volume():
+        volume = next(volumes)
+        assert client.mpris_control("set_volume", volume=volume)["volume"] == volume
+
+    def peers_volume():
+        desktop.run("playerctl", "volume", next(volumes) / 100)
+
+    report("What is playing", "playerctl", ours=our_title, peer=peers_title, target=3, runs=50)
+    report("Control a player", "playerctl", ours=our_volume, peer=peers_volume, target=2, runs=50)
+
+
+def _audio(report, desktop, client):
+    """Deskbrid runs pactl too, so the peer is the same questions asked by a script."""
+
+    def our_list():
+        assert len(client.audio_list_sinks()["sinks"]) == 2
+
+    def peers_list():
+        assert desktop.output("pactl", "get-default-sink") in ("speakers\n", "phones\n")
+        assert desktop.output("pactl", "list", "sinks").count("Sink #") == 2
+
+    def our_volume():
+        assert client.audio_set_volume(40)["volume"] == 40
+
+    def peers_volume():
+        desktop.run("pactl", "set-sink-volume", "@DEFAULT_SINK@", "60%")
+        assert "60%" in desktop.output("pactl", "get-sink-volume", "@DEFAULT_SINK@")
+
+    report("List sinks", "pactl", ours=our_list, peer=peers_list, target=0.8, runs=30)
+    report("Set the volume", "pactl", ours=our_volume, peer=peers_volume, target=0.8, runs=30)

@@ -1,0 +1,169 @@
+"""MPRIS against mpv, and audio against PulseAudio."""
+
+import json
+
+import pytest
+
+from deskbrid.protocol.errors import BackendError, InvalidParams, NotFound, NotSupported
+from tests.rigs.buses import Mock, PrivateBus, client_of_new_daemon
+from tests.rigs.daemon import Daemon
+from tests.rigs.media import start_mpv, start_pulseaudio
+from tests.rigs.poll import becomes
+from tests.rigs.sandbox import Sandbox, end, stopped
+
+MPRIS, PATH = "org.mpris.MediaPlayer2", "/org/mpris/MediaPlayer2"
+
+
+@pytest.fixture(scope="module")
+def machine():
+    with Sandbox() as made:
+        made.bus = PrivateBus(made)
+        start_pulseaudio(made, speakers="Speakers", phones="Écouteurs 耳", twin="Speakers")
+        made.daemon = made.enter_context(Daemon(made, env={"DESKBRID_DESKTOP": "none"}))
+        yield made
+
+
+@pytest.fixture(scope="module")
+def client(machine):
+    return machine.daemon.client()
+
+
+@pytest.fixture
+def mpv(machine):
+    player = start_mpv(machine.bus, "Första", "Second")
+    yield player
+    end(player)
+    becomes(lambda: machine.bus.ask("NameHasOwner", "s", f"{MPRIS}.mpv"), False)
+
+
+@pytest.fixture
+def sloppy(machine):
+    """A player that has the wrong types and ignores what it is told."""
+    player = Mock(machine.bus, f"{MPRIS}.sloppy.instance7", PATH, f"{MPRIS}.Player")
+    metadata = {
+        "xesam:artist": ("s", "Solo"),
+        "xesam:title": ("ay", b"x"),
+        "mpris:length": ("s", ""),
+    }
+    player.add_properties(
+        PATH,
+        "",
+        PlaybackStatus=("s", "Playing"),
+        Volume=("d", float("nan")),
+        CanGoNext=("b", False),
+        Metadata=("a{sv}", metadata),
+    )
+    player.add_method(PATH, "", "Pause")
+    yield player
+    end(player.process)
+
+
+def playerctl(machine, *words):
+    return machine.output("playerctl", "--player=mpv", *words).strip()
+
+
+def pactl(machine, *words):
+    return machine.output("pactl", *words).strip()
+
+
+def test_with_no_player(client):
+    assert client.mpris_list() == {"players": []}
+    with pytest.raises(NotFound, match="No media player"):
+        client.mpris_control("play")
+
+
+def test_playing_and_pausing(machine, client, mpv):
+    (player,) = client.mpris_list()["players"]
+    assert (player["player"], player["title"], player["length"]) == ("mpv", "Första.wav", 120)
+    assert client.mpris_get("MPV") == player
+    for action, status in (
+        ("play", "playing"),
+        ("play", "playing"),
+        ("play_pause", "paused"),
+        ("pause", "paused"),
+        ("play_pause", "playing"),
+    ):
+        assert client.mpris_control(action)["status"] == status
+        assert playerctl(machine, "status").lower() == status
+    assert client.mpris_control("stop")["status"] == "stopped"
+
+
+def test_tracks_position_and_volume(machine, client, mpv):
+    for action, values, position in (
+        ("set_position", {"position": 60}, 60),
+        ("seek", {"offset": -20.5}, 39.5),
+        ("seek", {"offset": -500}, 0),
+    ):
+        moved = client.mpris_control(action, **values)
+        assert moved["position"] == pytest.approx(position, abs=1)
+        assert float(playerctl(machine, "position")) == pytest.approx(position, abs=1)
+    with pytest.raises(InvalidParams, match="past the end"):
+        client.mpris_control("set_position", position=121)
+    assert (
+        json.loads(machine.daemon.cli("mpris", "control", "set_volume", "35").stdout)["volume"]
+        == 35
+    )
+    assert float(playerctl(machine, "volume")) == pytest.approx(0.35)
+    for action, title in (("next", "Second.wav"), ("previous", "Första.wav")):
+        assert client.mpris_control(action)["title"] == title
+        assert playerctl(machine, "metadata", "title") == title
+
+
+def test_the_player_that_plays_is_the_default_and_must_obey(client, mpv, sloppy):
+    player = client.mpris_get()
+    assert player == client.mpris_get("sloppy")
+    assert (player["artists"], player["title"], player["volume"]) == (["Solo"], None, None)
+    with pytest.raises(BackendError, match="nothing changed"):
+        client.mpris_control("pause", timeout_ms=500)
+    assert sloppy.calls("Pause") == [[]]
+    with pytest.raises(NotSupported, match="does not offer next"):
+        client.mpris_control("next")
+    with pytest.raises(NotFound, match="Try mpv or sloppy"):
+        client.mpris_get("not a bus name")
+
+
+def test_a_hung_player_hides_no_other(client, mpv, sloppy):
+    with stopped(sloppy.process):
+        players = client.mpris_list()["players"]
+    assert [player["status"] for player in players] == ["paused", "unresponsive"]
+
+
+def test_devices_are_listed_with_their_names_whole(machine, client):
+    pactl(machine, "set-sink-volume", "phones", "20%", "70%")
+    sinks = {sink["name"]: sink for sink in client.audio_list_sinks()["sinks"]}
+    assert (sinks["phones"]["description"], sinks["phones"]["volume"]) == ("Écouteurs 耳", 70)
+    defaults = [name for name, sink in sinks.items() if sink["is_default"]]
+    assert defaults == [pactl(machine, "get-default-sink")]
+    sources = {s["name"]: s["is_monitor"] for s in client.audio_list_sources()["sources"]}
+    assert sources == {f"{name}.monitor": True for name in sinks}
+
+
+@pytest.mark.parametrize(("kind", "name"), [("sink", "phones"), ("source", "twin.monitor")])
+def test_default_volume_and_mute(machine, client, kind, name):
+    assert client.audio_set_default(name, kind=kind)["is_default"]
+    assert pactl(machine, f"get-default-{kind}") == name
+    changed = client.audio_set_volume(37, kind=kind)
+    assert (changed["name"], changed["volume"]) == (name, 37)
+    assert pactl(machine, f"get-{kind}-volume", name).count(" 37%") == 2
+    for muted, word in ((None, "yes"), (False, "no")):
+        device = client.audio_mute(muted, device=changed["id"], kind=kind)
+        assert device["is_muted"] == (word == "yes")
+        assert pactl(machine, f"get-{kind}-mute", name) == f"Mute: {word}"
+
+
+def test_naming_a_device(machine, client):
+    assert client.audio_set_volume(11, device="écouteurs 耳")["name"] == "phones"
+    before = pactl(machine, "list", "sinks").count("Mute: yes")
+    with pytest.raises(InvalidParams, match="Say speakers or twin"):
+        client.audio_mute(device="Speakers")
+    for name in ("--help", "-s", "$(reboot)", "99"):
+        with pytest.raises(NotFound, match="Try speakers"):
+            client.audio_mute(device=name)
+    assert pactl(machine, "list", "sinks").count("Mute: yes") == before
+
+
+def test_with_no_sound_server(sandbox):
+    # Where libpulse may start a server by itself, it would open the machine's sound card.
+    sandbox.env["PULSE_SERVER"] = f"unix:{sandbox.runtime}/no-server"
+    with pytest.raises(NotSupported, match="No sound server"):
+        client_of_new_daemon(sandbox).audio_list_sinks()
