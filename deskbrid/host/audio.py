@@ -35,50 +35,43 @@ class Audio(Service):
         programs.require("pactl", "pulseaudio-utils")
 
     def devices(self, direction: Direction) -> list[AudioDevice]:
-        default = self._pactl(f"get-default-{direction}").strip()
-        # Not its JSON, which loses every name that is not ASCII in release 16.
-        listing = self._pactl("list", f"{direction}s")
-        _, *parts = re.split(r"^(?:Sink|Source) #([0-9]+)\n", listing, flags=re.MULTILINE)
-        return [
-            _device(int(number), text, default)
-            for number, text in zip(parts[::2], parts[1::2], strict=True)
-        ]
-
-    def find(self, direction: Direction, wanted: str | None) -> AudioDevice:
-        devices = self.devices(direction)
-        if wanted is None:
-            matches = [device for device in devices if device["is_default"]]
-        else:
-            matches = [d for d in devices if wanted in (d["name"], str(d["id"]))] or [
-                d for d in devices if wanted.casefold() == d["description"].casefold()
-            ]
-        names = " or ".join(device["name"] for device in matches or devices)
-        if len(matches) > 1:
-            raise InvalidParams(f"Several {direction}s are called {quote(wanted)}. Say {names}.")
-        if not matches:
-            what = f"{direction} {quote(wanted)}" if wanted else f"default {direction}"
-            raise NotFound(f"There is no {what}. " + (f"Try {names}." if names else "Plug one in."))
-        return matches[0]
+        default, listing = self._beside_default(direction, "list", f"{direction}s")
+        return _devices(listing, default)
 
     def change(
-        self, direction: Direction, wanted: str | None, command: str, *values: str
+        self, direction: Direction, wanted: str | None, setting: str, value: str
     ) -> AudioDevice:
-        """Run a pactl command on a device, and return the device as it then is."""
-        device = self.find(direction, wanted)
-        self._pactl(command, device["name"], *values)
-        return self.find(direction, device["name"])
+        """Set a device's volume or mute, and return the device as it then is."""
+        command = f"set-{direction}-{setting}"
+        if wanted is None:
+            name = f"@DEFAULT_{direction.upper()}@"
+            name = default = self._beside_default(direction, command, name, value)[0]
+        else:
+            device = _find(self.devices(direction), direction, wanted)
+            name, default = device["name"], device["name"] if device["is_default"] else ""
+            self._pactl(command, name, value)
+        return _find(_devices(self._pactl("list", f"{direction}s"), default), direction, name)
 
     def make_default(self, direction: Direction, wanted: str) -> AudioDevice:
-        name = self.change(direction, wanted, f"set-default-{direction}")["name"]
-
-        def settled() -> AudioDevice | None:
-            device = self.find(direction, name)
-            return device if device["is_default"] else None
-
+        device = _find(self.devices(direction), direction, wanted)
+        name = device["name"]
+        self._pactl(f"set-default-{direction}", name)
         # PipeWire's session manager decides a moment later, and passes over what is unplugged.
-        if device := waiting.wait_until(settled, waiting.deadline()):
-            return device
-        raise timed_out(f"The sound server did not switch to {name}. Check that it is plugged in.")
+        if not waiting.wait_until(lambda: self._default(direction) == name, waiting.deadline()):
+            raise timed_out(f"The sound server did not switch to {name}. Is it plugged in?")
+        return {**device, "is_default": True}
+
+    def _default(self, direction: Direction) -> str:
+        return self._pactl(f"get-default-{direction}").strip()
+
+    def _beside_default(self, direction: Direction, *words: str) -> tuple[str, str]:
+        """The default device's name and a command's output. Starting pactl is most of the cost."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(1) as helper:
+            default = helper.submit(self._default, direction)
+            output = self._pactl(*words)
+        return default.result(), output
 
     def _pactl(self, *words: str) -> str:
         self.check()
@@ -87,11 +80,35 @@ class Audio(Service):
                 ["pactl", "--", *words], {**self._variables.current(), "LC_ALL": "C"}
             )
         except BackendError as error:
+            if "No such entity" in error.message:
+                raise NotFound("There is no such audio device now. Plug one in.") from None
             if "Connection failure" not in error.message:
                 raise
         raise NotSupported(
             "No sound server answers. Start PipeWire or PulseAudio: apt install pipewire-pulse"
         )
+
+
+def _find(devices: list[AudioDevice], direction: Direction, wanted: str) -> AudioDevice:
+    matches = [d for d in devices if wanted in (d["name"], str(d["id"]))] or [
+        d for d in devices if wanted.casefold() == d["description"].casefold()
+    ]
+    names = " or ".join(device["name"] for device in matches or devices)
+    if len(matches) > 1:
+        raise InvalidParams(f"Several {direction}s are called {quote(wanted)}. Say {names}.")
+    if not matches:
+        remedy = f"Try {names}." if names else "Plug one in."
+        raise NotFound(f"There is no {direction} {quote(wanted)}. {remedy}")
+    return matches[0]
+
+
+def _devices(listing: str, default: str) -> list[AudioDevice]:
+    """From pactl's text. Its JSON loses every name that is not ASCII in release 16."""
+    _, *parts = re.split(r"^(?:Sink|Source) #([0-9]+)\n", listing, flags=re.MULTILINE)
+    return [
+        _device(int(number), text, default)
+        for number, text in zip(parts[::2], parts[1::2], strict=True)
+    ]
 
 
 def _device(number: int, text: str, default: str) -> AudioDevice:

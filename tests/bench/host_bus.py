@@ -2,6 +2,7 @@
 
 import itertools
 
+from tests.bench.timing import tool
 from tests.rigs.buses import PrivateBus
 from tests.rigs.daemon import Daemon
 from tests.rigs.media import start_dunst, start_mpv, start_pulseaudio
@@ -23,30 +24,33 @@ def _notifications(report, desktop, client):
     # Paused, dunst queues what it gets. Otherwise each call would time its drawing of the last.
     desktop.run("dunstctl", "set-paused", "true")
 
+    notify_send = tool(desktop, "notify-send", "--print-id", "Build", "finished")
+
     def ours():
         assert client.notification_send("Build", "finished")["notification_id"]
 
     def peer():
-        assert int(desktop.output("notify-send", "--print-id", "Build", "finished"))
+        assert int(notify_send())
 
     report("Send a notification", "notify-send", ours=ours, peer=peer, target=3, runs=50)
 
 
 def _player(report, desktop, client):
     volumes = itertools.cycle((30, 60, 90))
+    title = tool(desktop, "playerctl", "metadata", "title")
 
     def our_title():
         assert client.mpris_get()["title"] == "Track.wav"
 
     def peers_title():
-        assert desktop.output("playerctl", "metadata", "title") == "Track.wav\n"
+        assert title() == b"Track.wav\n"
 
     def our_volume():
         volume = next(volumes)
         assert client.mpris_control("set_volume", volume=volume)["volume"] == volume
 
     def peers_volume():
-        desktop.run("playerctl", "volume", next(volumes) / 100)
+        tool(desktop, "playerctl", "volume", next(volumes) / 100)()
 
     report("What is playing", "playerctl", ours=our_title, peer=peers_title, target=3, runs=50)
     report("Control a player", "playerctl", ours=our_volume, peer=peers_volume, target=2, runs=50)
@@ -55,19 +59,22 @@ def _player(report, desktop, client):
 def _audio(report, desktop, client):
     """Deskbrid runs pactl too, so the peer is the same questions asked by a script."""
 
+    def pactl(*words):
+        return tool(desktop, "pactl", *words)().decode()
+
     def our_list():
         assert len(client.audio_list_sinks()["sinks"]) == 2
 
     def peers_list():
-        assert desktop.output("pactl", "get-default-sink") in ("speakers\n", "phones\n")
-        assert desktop.output("pactl", "list", "sinks").count("Sink #") == 2
+        assert pactl("get-default-sink") in ("speakers\n", "phones\n")
+        assert pactl("list", "sinks").count("Sink #") == 2
 
     def our_volume():
         assert client.audio_set_volume(40)["volume"] == 40
 
     def peers_volume():
-        desktop.run("pactl", "set-sink-volume", "@DEFAULT_SINK@", "60%")
-        assert "60%" in desktop.output("pactl", "get-sink-volume", "@DEFAULT_SINK@")
+        pactl("set-sink-volume", "@DEFAULT_SINK@", "60%")
+        assert "60%" in pactl("get-sink-volume", "@DEFAULT_SINK@")
 
     report("List sinks", "pactl", ours=our_list, peer=peers_list, target=0.8, runs=30)
     report("Set the volume", "pactl", ours=our_volume, peer=peers_volume, target=0.8, runs=30)
