@@ -46,9 +46,9 @@ def _on_host(*command):
     return done.stdout
 
 
-def built_root():
-    """The container's files, which are made once and never changed."""
-    root = _CACHE / f"systemd-{zlib.crc32((_RELEASE + _PACKAGES + _MASKED).encode()):08x}"
+def debian_root(name, packages, *options):
+    """A folder with these packages in it, which is made once and never changed."""
+    root = _CACHE / f"{name}-{zlib.crc32(repr((_RELEASE, packages, options)).encode()):08x}"
     _CACHE.mkdir(parents=True, exist_ok=True)
     with open(f"{root}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -58,12 +58,13 @@ def built_root():
                 "apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"
             ).split()
             assert mirrors, "apt knows no Debian mirror. Run apt-get update."
+            # The mirror may be usable only with the settings that apt has for it.
+            settings = _on_host("apt-config", "dump", "Acquire::http", "Acquire::https")
             _on_host(*_AS_ROOT, "rm", "-rf", "--one-file-system", draft)
             _on_host(
-                *(*_AS_ROOT, "eatmydata", "mmdebstrap", "--variant=apt", "--format=directory"),
-                f"--include={_PACKAGES}",
-                f'--customize-hook=chroot "$1" systemctl mask {_MASKED}',
-                *(_RELEASE, draft, f"deb {mirrors[0]} {_RELEASE} main"),
+                *(*_AS_ROOT, "eatmydata", "mmdebstrap", "--format=directory", *options),
+                *(f"--aptopt={setting}" for setting in settings.splitlines()),
+                *(f"--include={packages}", _RELEASE, draft, f"deb {mirrors[0]} {_RELEASE} main"),
             )
             _on_host(*_AS_ROOT, "mv", draft, root)
     return root
@@ -85,11 +86,13 @@ class Container(Sandbox):
         mount = _on_host("findmnt", "-n", "-t", "cgroup2", "-o", "TARGET").split()[0]
         own = Path("/proc/self/cgroup").read_text().rpartition("0::")[2].strip()
         self._cgroup = Path(mount + own) / self.folder.name
+        masking = f'--customize-hook=chroot "$1" systemctl mask {_MASKED}'
+        root = debian_root("systemd", _PACKAGES, "--variant=apt", masking)
         console = self.folder / "console.log"
         with console.open("w") as log:
             self._init = self.start(
                 *(*_AS_ROOT, "sh", "-c", _ENTER_CGROUP, self._cgroup, "sh", "-c", _BOOT, "boot"),
-                *("-D", built_root(), f"--bind={self.folder}", f"--bind-ro={CHECKOUT}:/checkout"),
+                *("-D", root, f"--bind={self.folder}", f"--bind-ro={CHECKOUT}:/checkout"),
                 stdout=log,
                 stderr=log,
             )

@@ -24,7 +24,7 @@ UNITS = {
     "test-web.timer": "[Timer]\nOnActiveSec=1h",
     "-guarded.service": SLEEPER,
 }
-TEST_UNITS = '/^test-/.test(action.lookup("unit")) || /inhibit/.test(action.id)'
+TEST_UNITS = '/^test-/.test(action.lookup("unit")) || /inhibit-block/.test(action.id)'
 BOTH_SCOPES = pytest.mark.parametrize("scope", ["system", "user"])
 
 
@@ -145,9 +145,8 @@ def test_changes_by_anyone_are_events(machine, client, scope):
     def states_until(last):
         states = []
         while last not in states:
-            change = next_event(events, "service.changed", scope=scope)
-            if change["name"] == "test-web.service":
-                states.append(change["active_state"])
+            change = next_event(events, "service.changed", name="test-web.service", scope=scope)
+            states.append(change["active_state"])
         return states
 
     with client.events("service.*", timeout=PATIENCE) as events:

@@ -1,7 +1,9 @@
 """The journal, through journalctl."""
 
+import contextlib
 import json
 import os
+from functools import partial
 from typing import Any, Literal, TypedDict, get_args
 
 from deskbrid import waiting
@@ -48,41 +50,45 @@ class Journal(Service):
     def query(
         self, scope: Scope, unit: str | None, tail: int, **filters: str | None
     ) -> list[JournalEntry]:
-        return [_entry(record) for record in self._records(scope, unit, tail, filters)]
+        options = [f"--{name}={value}" for name, value in filters.items() if value]
+        return [_entry(record) for record in self._records(tail, *options, *_whose(scope, unit))]
 
-    def last_words(self, scope: Scope, unit: str, since: float) -> list[str]:
+    def last_words(self, scope: Scope, unit: str, pid: int, since: float) -> list[str]:
         """What a unit that has just failed logged; nothing if we may not read it."""
+        recent = partial(self._records, _LAST_LINES, f"--since=@{since:.6f}")
         records: list[dict[str, Any]] = []
 
         def has_verdict() -> bool:
             # journald may still be behind the signal that told us.
-            records[:] = self._records(scope, unit, _LAST_LINES, {"since": f"@{since:.6f}"})
+            records[:] = recent(*_whose(scope, unit))
             return any(field in record for record in records for field in _VERDICT_FIELDS)
 
-        try:
+        with contextlib.suppress(DeskbridError):
             waiting.wait_until(has_verdict, waiting.briefly(1))
-        except DeskbridError:
-            return []
-        return [_entry(record)["message"] for record in records]
+            if pid and scope == "user":
+                # journald cannot tell the user unit of a process that has already gone.
+                records += recent(f"_PID={pid}")
+        entries = {record["__CURSOR"]: _entry(record) for record in records}.values()
+        in_order = sorted(entries, key=lambda entry: entry["timestamp"])
+        return [entry["message"] for entry in in_order[-_LAST_LINES:]]
 
-    def _records(
-        self, scope: Scope, unit: str | None, tail: int, filters: dict[str, str | None]
-    ) -> list[dict[str, Any]]:
+    def _records(self, tail: int, *selection: str) -> list[dict[str, Any]]:
         self.check()
         # Without --reverse, some releases give the first lines after --since, not the last.
         command = ["journalctl", "--quiet", "--all", "--reverse", f"--lines={tail}"]
-        command += ["--output=json", f"--output-fields={','.join(_FIELDS)}"]
-        command += [f"--{name}={value}" for name, value in filters.items() if value]
-        if scope == "system":
-            command += ["--system", f"--unit={unit}"] if unit else ["--system"]
-        else:
-            # --user finds nothing where the journal is not split by user.
-            command += [f"--user-unit={unit}" if unit else f"_UID={os.getuid()}"]
+        command += ["--output=json", f"--output-fields={','.join(_FIELDS)}", *selection]
         try:
             output = programs.run(command, {"LC_ALL": "C"}, patience=_PATIENCE)
         except BackendError as error:
             raise _explained(error) from None
         return [json.loads(line) for line in reversed(output.split("\n")) if line]
+
+
+def _whose(scope: Scope, unit: str | None) -> list[str]:
+    if scope == "system":
+        return ["--system", f"--unit={unit}"] if unit else ["--system"]
+    # --user finds nothing where the journal is not split by user.
+    return [f"--user-unit={unit}" if unit else f"_UID={os.getuid()}"]
 
 
 def _explained(error: BackendError) -> DeskbridError:

@@ -10,7 +10,7 @@ from deskbrid.protocol.phrases import did_you_mean, nearest, quote
 
 NAME = "org.freedesktop.systemd1"
 ROOT = "/org/freedesktop/systemd1", f"{NAME}.Manager"
-UNIT = f"{NAME}.Unit"
+UNIT, SERVICE = f"{NAME}.Unit", f"{NAME}.Service"
 PEERS = {
     "system": Peer(NAME, "systemd", "Boot the machine with systemd."),
     "user": Peer(
@@ -88,7 +88,7 @@ def status(manager: Remote, name: str) -> UnitStatus:
     # GetAll would send three hundred properties.
     wanted = [(UNIT, "UnitFileState")]
     if unit["name"].endswith(".service"):
-        wanted += [(f"{NAME}.Service", "MainPID"), (f"{NAME}.Service", "Result")]
+        wanted += [(SERVICE, "MainPID"), (SERVICE, "Result")]
     file_state, *more = manager.at(row[6]).get_several(*wanted)
     main_pid, result = more or (None, None)
     return {

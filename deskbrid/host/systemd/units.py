@@ -14,7 +14,7 @@ from deskbrid.host.bus.watch import Watch
 from deskbrid.host.session import SessionVariables
 from deskbrid.host.systemd.changes import EVENT, report_changes
 from deskbrid.host.systemd.journal import Journal
-from deskbrid.host.systemd.manager import PEERS, ROOT, UNIT, UnitStatus, status
+from deskbrid.host.systemd.manager import PEERS, ROOT, SERVICE, UNIT, UnitStatus, status
 from deskbrid.host.systemd.names import Scope
 from deskbrid.protocol.errors import (
     BackendError,
@@ -76,7 +76,7 @@ class Systemd(Service):
                 outcome = "a condition is not met"
         if outcome == "done" and (verb == "stop" or unit["active_state"] != "failed"):
             return unit
-        lines = self._journal.last_words(scope, unit["name"], began)
+        lines = self._journal.last_words(scope, unit["name"], _last_pid(manager, name), began)
         why = unit["result"] if unit["active_state"] == "failed" else outcome
         raise BackendError(
             f"{name} failed to {verb} ({why or outcome}). "
@@ -133,6 +133,12 @@ def _was_skipped(manager: Remote, name: str) -> bool:
         )
         return bool(checked_at) and not is_met
     return False
+
+
+def _last_pid(manager: Remote, name: str) -> int:
+    with tolerating("NoSuchUnit", "UnknownProperty", "UnknownInterface"):
+        return int(manager.at(manager.call("GetUnit", "s", name)[0], SERVICE).get("ExecMainPID"))
+    return 0
 
 
 def _finished_job(manager: Remote, verb: str, name: str) -> str:
