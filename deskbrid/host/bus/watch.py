@@ -6,8 +6,9 @@ from collections.abc import Callable
 from time import monotonic, sleep
 from typing import TYPE_CHECKING
 
+from deskbrid import waiting
 from deskbrid.host.bus.buses import Bus
-from deskbrid.protocol.errors import DeskbridError
+from deskbrid.protocol.errors import BackendError, DeskbridError, timed_out
 
 if TYPE_CHECKING:
     from deskbrid.host.bus.connection import Connection
@@ -39,8 +40,10 @@ class Watch:
 
     def require(self) -> None:
         """Connect, move or hang up now, as need be. Raises if it cannot connect."""
-        with self._lock:
-            is_wanted = self._always or self._has_audience()
+        if not self._lock.acquire(timeout=waiting.remaining(waiting.deadline())):
+            raise timed_out("The bus did not answer in time.")
+        try:
+            is_wanted = self._is_wanted()
             if held := self._connection:
                 if is_wanted and held.is_open and held.address == self._bus.address():
                     return
@@ -48,6 +51,8 @@ class Watch:
                 held.close()
             if is_wanted:
                 self._connect()
+        finally:
+            self._lock.release()
 
     def refresh(self) -> bool:
         """`require`, for callers who can do without."""
@@ -60,7 +65,11 @@ class Watch:
         return True
 
     def refresh_soon(self) -> None:
-        threading.Thread(target=self.refresh, name="bus-watch", daemon=True).start()
+        if self._is_wanted():
+            threading.Thread(target=self.refresh, name="bus-watch", daemon=True).start()
+
+    def _is_wanted(self) -> bool:
+        return self._always or self._has_audience()
 
     def _connect(self) -> None:
         with contextlib.ExitStack() as on_failure:
@@ -68,6 +77,8 @@ class Watch:
             on_failure.callback(connection.close)
             self._set_up(connection)
             self._connection = connection
+            if not connection.is_open:
+                raise BackendError("The bus hung up. Try again.")
             on_failure.pop_all()
 
     def _closed(self) -> None:
