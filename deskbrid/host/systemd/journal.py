@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 from functools import partial
 from typing import Any, Literal, TypedDict, get_args
 
@@ -26,6 +27,7 @@ _PRIORITIES = {str(level): name for level, name in enumerate(get_args(Priority))
 _UNIT_FIELDS = ("USER_UNIT", "UNIT", "_SYSTEMD_USER_UNIT", "_SYSTEMD_UNIT")
 _VERDICT_FIELDS = ("JOB_RESULT", "UNIT_RESULT")
 _FIELDS = ("MESSAGE", "PRIORITY", "_PID", "SYSLOG_IDENTIFIER", *_UNIT_FIELDS, *_VERDICT_FIELDS)
+_CONTROL = r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f-\x9f]"
 _PATIENCE = 15
 _LAST_LINES = 10
 
@@ -70,7 +72,8 @@ class Journal(Service):
                 records += recent(f"_PID={pid}")
         entries = {record["__CURSOR"]: _entry(record) for record in records}.values()
         in_order = sorted(entries, key=lambda entry: entry["timestamp"])
-        return [entry["message"] for entry in in_order[-_LAST_LINES:]]
+        # They go into an error's message, which the command line prints as it is.
+        return [re.sub(_CONTROL, " ", entry["message"][:500]) for entry in in_order[-_LAST_LINES:]]
 
     def _records(self, tail: int, *selection: str) -> list[dict[str, Any]]:
         self.check()
