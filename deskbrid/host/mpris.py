@@ -89,7 +89,7 @@ class Players(Service):
         with remote.at(_PATH, PROPERTIES).listen("PropertiesChanged", lambda _: waiting.wake()):
             if after := remote.connection.wait_until(changed, waiting.PATIENCE):
                 return after
-        raise timed_out(f"{before['player']} took the request to {action}, but nothing changed.")
+        raise timed_out(f"{before['player']} accepted {action}, but nothing changed.")
 
     def _remotes(self) -> dict[str, Remote]:
         connection = self._bus.connection()

@@ -119,6 +119,8 @@ def test_a_saved_network_survives_a_wrong_password_and_is_never_doubled(nm, clie
         client.network_wifi_connect(HOME, password="slow horse", timeout_ms=700)
     becomes(lambda: profiles(nm), [saved])
     client.network_wifi_connect(HOME)
+    nm.set(WLAN, WIRELESS, ActiveAccessPoint=("o", f"{ROOT}/AccessPoint/ap0"))
+    assert client.network_wifi_connect(HOME)["state"] == "connected"
     assert nm.calls("ActivateConnection", ROOT) == [[saved, WLAN, "/"]]
     client.network_wifi_connect(HOME, password=PASSWORD)
     assert len(profiles(nm)) == 1

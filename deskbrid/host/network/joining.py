@@ -35,7 +35,8 @@ Settings = dict[str, dict[str, tuple[str, Any]]]
 
 _PROFILE = f"{NAME}.Settings.Connection"
 _WIFI, _SECURITY = "802-11-wireless", "802-11-wireless-security"
-_ACTIVATED, _DEACTIVATED, _DEVICE_FAILED = 2, 4, 120
+_ACTIVATED, _DEACTIVATED = 2, 4
+_DEVICE_UP, _DEVICE_FAILED = 100, 120
 # By NMDeviceStateReason.
 _BAD_PASSWORD = (7, 8)
 _REASONS = {
@@ -53,6 +54,8 @@ def join(
     require_permission(manager, "network-control")
     seen = _find(manager, ready, ssid, hidden)
     device = seen.radio.at(seen.radio.path, DEVICE)
+    if password is None and seen.network["is_connected"] and device.get("State") == _DEVICE_UP:
+        return _with_addresses(device)
     saved, settings = _saved_profile(device, seen.ssid)
     failures: list[int] = []
 
@@ -64,14 +67,19 @@ def join(
     with device.listen("StateChanged", changed), contextlib.ExitStack() as on_failure:
         if saved and password is None:
             (active,) = manager.call(
-                "ActivateConnection", "ooo", saved.path, device.path, NO_OBJECT
+                "ActivateConnection", "ooo", saved.path, device.path, NO_OBJECT, patience=_PATIENCE
             )
             on_failure.callback(manager.tell, "DeactivateConnection", "o", active)
         else:
             # A copy takes the new password, so that a wrong one cannot destroy the right one.
             settings = _new_settings(manager, settings, seen, password, hidden)
             path, active = manager.call(
-                "AddAndActivateConnection", "a{sa{sv}}oo", settings, device.path, seen.path
+                "AddAndActivateConnection",
+                "a{sa{sv}}oo",
+                settings,
+                device.path,
+                seen.path,
+                patience=_PATIENCE,
             )
             on_failure.callback(manager.at(path, _PROFILE).tell, "Delete")
         _await_activation(manager.at(active, ACTIVE), ssid, failures)
@@ -92,7 +100,8 @@ def _with_addresses(device: Remote) -> NetworkInterface:
 
 def _find(manager: Remote, ready: dict[str, Remote], ssid: str, hidden: bool) -> radio.Sighting:
     def look() -> radio.Sighting | None:
-        return next((s for s in radio.sightings(ready) if s.network["ssid"] == ssid), None)
+        matches = (each for each in radio.sightings(ready) if each.network["ssid"] == ssid)
+        return max(matches, key=lambda each: each.network["is_connected"], default=None)
 
     if hidden and len(ssid.encode()) > _SSID_BYTES:
         raise InvalidParams(f"ssid is longer than the limit of {_SSID_BYTES} bytes.")
