@@ -64,9 +64,12 @@ class Watch:
             return False
         return True
 
-    def refresh_soon(self) -> None:
+    def refresh_soon(self, wait_seconds: float = 0) -> None:
+        """`refresh` on another thread, for callers whom a hung bus must not hold up."""
         if self._is_wanted():
-            threading.Thread(target=self.refresh, name="bus-watch", daemon=True).start()
+            thread = threading.Thread(target=self.refresh, name="bus-watch", daemon=True)
+            thread.start()
+            thread.join(wait_seconds)
 
     def _is_wanted(self) -> bool:
         return self._always or self._has_audience()

@@ -68,7 +68,8 @@ class NotificationMonitor(Service):
         self.watch = Watch(bus, self._overhear, partial(hub.is_wanted, *_EVENTS), always=True)
         hub.on_demand(_EVENTS, self.watch.refresh)
         variables.on_change.append(self.watch.refresh_soon)
-        self.watch.refresh_soon()
+        # So that the history starts before the daemon says that it is listening.
+        self.watch.refresh_soon(wait_seconds=0.5)
 
     def check(self) -> None:
         self._bus.require(THE_BUS)
