@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import cast
 
 from deskbrid import waiting
 from deskbrid.backends.ports import Keyboard
@@ -19,6 +20,7 @@ def type_text(
     """A failure says in `details.typed` how many characters were surely sent."""
     typed = 0
     try:
+        keyboard.check_text(text)
         for run in text if delay_ms else (found[0] for found in _RUN.finditer(text)):
             if typed:
                 waiting.pause(delay_ms / 1000)
@@ -30,7 +32,7 @@ def type_text(
             keyboard.type(run)
             typed += len(run)
     except DeskbridError as error:
-        error.details["typed"] = typed
+        error.details["typed"] = typed = typed + cast(int, error.details.get("typed", 0))
         error.message += f" Stopped after {typed} of {len(text)} characters."
         raise
     let_app_read(keyboard)

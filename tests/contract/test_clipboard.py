@@ -45,7 +45,11 @@ def test_with_a_gtk_app(client, apps):
     app, large = apps.gtk(), "żółw 😀 " * 100_000
     for text in ("żółw 😀", large):
         client.clipboard_write(text)
-        assert app.pasted_text() == text
+        becomes(app.pasted_text, text)
+        # On Wayland an app may copy only in answer to input.
+        app.clear()
+        client.input_keyboard("key", key="shift")
+        until(app.key_events)
         app.copy(text.upper())
         becomes(lambda: client.clipboard_read()["text"], text.upper())
 

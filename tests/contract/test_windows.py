@@ -1,12 +1,14 @@
+import contextlib
 import shlex
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
-from deskbrid import BackendError, InvalidParams, NotFound, NotSupported
+from deskbrid import BackendError, InvalidParams, NotFound
 from tests.rigs.daemon import next_event
-from tests.rigs.pictures import RED, box_of, differing_box
+from tests.rigs.pictures import RED, box_of, painted_box
 from tests.rigs.poll import becomes, until
 
 PLACE = {"x": 150, "y": 120, "width": 500, "height": 320}
@@ -16,15 +18,15 @@ def geometry(client, app):
     return client.windows_get(app.id)["geometry"]
 
 
-def test_a_window_is_listed_as_it_is(client, apps):
+def test_a_window_is_listed_as_it_is(desktop, client, apps):
     app = apps.gtk("Notes – żółw", app_id="org.example.Notes")
     (window,) = client.windows_list()
     assert window["app_id"] == "org.example.Notes"
     assert window["title"] == "Notes – żółw"
-    assert window["pid"] == app.process.pid
+    assert window["pid"] == (app.process.pid if desktop.knows_pids else None)
     assert window["monitor"] == client.monitor_list()[0]["name"]
-    assert window["workspace_id"] in [each["id"] for each in client.workspaces_list()]
     assert [window[f"is_{state}"] for state in ("focused", "minimized", "fullscreen")] == [1, 0, 0]
+    assert window["workspace_id"] in [each["id"] for each in client.workspaces_list()]
 
 
 def test_a_change_by_the_app_shows_in_the_very_next_reply(client, apps):
@@ -84,7 +86,6 @@ def test_an_app_that_asks_first_is_not_closed(client, apps):
 
 @pytest.mark.parametrize("kind", ["decorated", "own_frame", "xterm"])
 def test_geometry_is_the_visible_frame_and_feeds_back(desktop, client, apps, kind):
-    empty = desktop.screen()
     options = {"own_frame": True} if kind == "own_frame" else {}
     app = apps.xterm() if kind == "xterm" else apps.gtk(color="red", **options)
     placed = client.windows_move_resize(app.id, **PLACE)["geometry"]
@@ -93,7 +94,7 @@ def test_geometry_is_the_visible_frame_and_feeds_back(desktop, client, apps, kin
     for _ in range(10):
         client.windows_move_resize(app.id, **{**placed, "x": placed["x"] + 40})
         assert client.windows_move_resize(app.id, **placed)["geometry"] == placed
-    becomes(lambda: differing_box(empty, desktop.screen()), placed)
+    becomes(lambda: painted_box(desktop.screen()), placed)
 
 
 def test_only_the_given_values_change(client, apps):
@@ -110,10 +111,6 @@ def test_only_the_given_values_change(client, apps):
 def test_maximize(desktop, client, apps):
     app = apps.gtk()
     client.windows_move_resize(app.id, **PLACE)
-    if "windows.maximize" in desktop.unsupported:
-        with pytest.raises(NotSupported):
-            client.windows_maximize(app.id)
-        return
     window = client.windows_maximize(app.id)
     assert window["is_maximized"]
     assert window["geometry"]["width"] == desktop.size[0]
@@ -161,12 +158,15 @@ def test_a_hidden_window_on_another_workspace_gets_the_keys_at_once(desktop, cli
     assert other.text() == ""
 
 
-def test_a_size_that_the_app_forbids_is_an_error(client, apps):
+@pytest.mark.parametrize("growth", [20, 300])
+def test_a_size_that_the_app_forbids_is_an_error_or_really_shown(desktop, client, apps, growth):
     app = apps.gtk(fixed_size=True)
     before = client.windows_move_resize(app.id, x=100, y=100)["geometry"]
-    with pytest.raises(BackendError, match="stays"):
-        client.windows_move_resize(app.id, width=900, height=600)
-    assert geometry(client, app) == before
+    with contextlib.suppress(BackendError):
+        # A compositor may give a window a frame larger than its content.
+        after = client.windows_move_resize(app.id, width=before["width"] + growth)["geometry"]
+        assert after != before
+    becomes(lambda: painted_box(desktop.screen()), geometry(client, app))
 
 
 def test_every_preset(desktop, client, apps):
@@ -259,10 +259,18 @@ def test_initial_events_leave_no_gap(client, apps):
     assert app.id in open_now
 
 
-def test_activate_or_launch(desktop, client, apps):
+def test_activate_or_launch(desktop, daemon, client, apps):
     record = desktop.folder / "launched"
     script = f'echo "$PWD $GREETING $0" > {shlex.quote(str(record))}; exec cat'
-    command = ["xterm", "-class", "Launched", "-e", "sh", "-c", script, "$(touch x); *"]
+    command = [
+        "xterm",
+        *("-class", "Launched", "-name", "launched"),
+        "-e",
+        "sh",
+        "-c",
+        script,
+        "$(touch x); *",
+    ]
     started = client.windows_activate_or_launch(
         "launched", command=command, workdir=desktop.runtime, env={"GREETING": "hé"}
     )
@@ -276,7 +284,16 @@ def test_activate_or_launch(desktop, client, apps):
         assert again["window"]["is_focused"]
     finally:
         assert client.windows_close(started["window"]["id"])["closed"]
-    until(lambda: not psutil.pid_exists(started["window"]["pid"]))
+    until(lambda: not psutil.Process(daemon.process.pid).children())
+
+
+def test_two_requests_at_once_launch_one_app(daemon, client):
+    with ThreadPoolExecutor() as pool:
+        launch = [
+            pool.submit(daemon.client().windows_activate_or_launch, "/usr/bin/xterm") for _ in "ab"
+        ]
+    assert sorted(each.result()["launched"] for each in launch) == [False, True]
+    assert client.windows_close("xterm")["closed"]
 
 
 def test_a_launch_that_fails_says_so_at_once(client):
@@ -314,7 +331,9 @@ def test_a_layout_profile_matches_apps_that_have_restarted(desktop, client, apps
 def test_capabilities_and_health(desktop, client):
     capabilities = client.system_capabilities()["actions"]
     refused = {name for name, each in capabilities.items() if not each["supported"]}
-    assert {name for name in refused if name.startswith(DESKTOP_DOMAINS)} == desktop.unsupported
+    assert {name for name in refused if name.startswith(DESKTOP_DOMAINS)} == {
+        name for name in desktop.unsupported if " " not in name
+    }
     assert all(capabilities[name]["reason"] for name in refused)
     assert [check for check in client.system_health()["checks"] if not check["ok"]] == []
 

@@ -23,3 +23,9 @@ def box_of(image, color):
 
 def centre(box):
     return box["x"] + box["width"] // 2, box["y"] + box["height"] // 2
+
+
+def painted_box(image):
+    """The bounds of whatever lies on the black of an empty desktop."""
+    # The last pixel is where a rig parks a pointer that it cannot hide.
+    return _as_rect(image.convert("RGB").crop((0, 0, image.width - 1, image.height - 1)).getbbox())
