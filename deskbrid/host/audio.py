@@ -35,21 +35,18 @@ class Audio(Service):
         programs.require("pactl", "pulseaudio-utils")
 
     def devices(self, direction: Direction) -> list[AudioDevice]:
-        default, listing = self._beside_default(direction, "list", f"{direction}s")
-        return _devices(listing, default)
+        return _devices(self._pactl("list", f"{direction}s"), self._default(direction))
 
     def change(
         self, direction: Direction, wanted: str | None, setting: str, value: str
     ) -> AudioDevice:
         """Set a device's volume or mute, and return the device as it then is."""
-        command = f"set-{direction}-{setting}"
-        if wanted is None:
-            name = f"@DEFAULT_{direction.upper()}@"
-            name = default = self._beside_default(direction, command, name, value)[0]
-        else:
-            device = _find(self.devices(direction), direction, wanted)
-            name, default = device["name"], device["name"] if device["is_default"] else ""
-            self._pactl(command, name, value)
+        # Starting pactl is most of the cost, so nothing is asked twice.
+        name = default = self._default(direction)
+        if wanted is not None:
+            listing = self._pactl("list", f"{direction}s")
+            name = _find(_devices(listing, default), direction, wanted)["name"]
+        self._pactl(f"set-{direction}-{setting}", name, value)
         return _find(_devices(self._pactl("list", f"{direction}s"), default), direction, name)
 
     def make_default(self, direction: Direction, wanted: str) -> AudioDevice:
@@ -63,15 +60,6 @@ class Audio(Service):
 
     def _default(self, direction: Direction) -> str:
         return self._pactl(f"get-default-{direction}").strip()
-
-    def _beside_default(self, direction: Direction, *words: str) -> tuple[str, str]:
-        """The default device's name and a command's output. Starting pactl is most of the cost."""
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(1) as helper:
-            default = helper.submit(self._default, direction)
-            output = self._pactl(*words)
-        return default.result(), output
 
     def _pactl(self, *words: str) -> str:
         self.check()

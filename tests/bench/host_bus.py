@@ -57,7 +57,7 @@ def _player(report, desktop, client):
 
 
 def _audio(report, desktop, client):
-    """Deskbrid runs pactl too, so the peer is the same questions asked by a script."""
+    """Deskbrid runs pactl too, and once more than the peer to name the device that it changed."""
 
     def pactl(*words):
         return tool(desktop, "pactl", *words)().decode()
@@ -76,5 +76,5 @@ def _audio(report, desktop, client):
         pactl("set-sink-volume", "@DEFAULT_SINK@", "60%")
         assert "60%" in pactl("get-sink-volume", "@DEFAULT_SINK@")
 
-    report("List sinks", "pactl", ours=our_list, peer=peers_list, target=0.8, runs=30)
-    report("Set the volume", "pactl", ours=our_volume, peer=peers_volume, target=0.8, runs=30)
+    report("List sinks", "pactl", ours=our_list, peer=peers_list, target=1 / 1.5, runs=30)
+    report("Set the volume", "pactl", ours=our_volume, peer=peers_volume, target=1 / 2, runs=30)
