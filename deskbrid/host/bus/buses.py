@@ -104,8 +104,8 @@ class SessionBus(Bus):
 
     def address(self) -> str:
         variables = self._variables.current()
-        if "XDG_RUNTIME_DIR" in variables and _SESSION_ADDRESS in variables:
-            # A private desktop that ends must not leave us on the user's bus.
+        if "DESKBRID_SOCKET" in variables:
+            # Only a private desktop sets that, and its end must not leave us on the user's bus.
             self._last_resort = variables[_SESSION_ADDRESS]
         return (
             variables.get(_SESSION_ADDRESS) or os.environ.get(_SESSION_ADDRESS) or self._last_resort
