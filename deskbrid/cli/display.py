@@ -9,8 +9,8 @@ from typing import Any
 _RECT = ("x", "y", "width", "height")
 # Noise in a table. --json has everything.
 _HIDDEN_COLUMNS = ("modes", "native_id")
-_LAST_COLUMNS = ("title", "text", "command")
-_TIMES = ("timestamp", "saved_at", "modified_at", "started_at")
+_LAST_COLUMNS = ("title", "text", "command", "message", "description")
+_TIMES = ("timestamp", "saved_at", "modified_at", "started_at", "next_run", "last_run")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 

@@ -64,6 +64,51 @@ class AppList(TypedDict):
     apps: list[AppSummary]
 
 
+class AudioDevice(TypedDict):
+    id: int
+    name: str
+    volume: int
+    is_muted: bool
+    is_default: bool
+    is_monitor: bool
+    description: str
+
+
+class Sinks(TypedDict):
+    sinks: list[AudioDevice]
+
+
+class Sources(TypedDict):
+    sources: list[AudioDevice]
+
+
+class BluetoothDevice(TypedDict):
+    address: str
+    name: str
+    icon: str | None
+    rssi: int | None
+    battery: int | None
+    is_paired: bool
+    is_trusted: bool
+    is_connected: bool
+
+
+class BluetoothAddress(TypedDict):
+    address: str
+
+
+class BluetoothAdapter(TypedDict):
+    address: str
+    name: str
+    is_powered: bool
+    is_scanning: bool
+
+
+class BluetoothList(TypedDict):
+    adapters: list[BluetoothAdapter]
+    devices: list[BluetoothDevice]
+
+
 class History(TypedDict):
     entries: list[HistoryEntry]
 
@@ -152,6 +197,19 @@ class Typed(TypedDict):
     typed: int
 
 
+class JournalEntry(TypedDict):
+    timestamp: float
+    priority: str | None
+    unit: str | None
+    identifier: str | None
+    pid: int | None
+    message: str
+
+
+class JournalEntries(TypedDict):
+    entries: list[JournalEntry]
+
+
 class Deleted(TypedDict):
     name: str
 
@@ -183,6 +241,85 @@ class ProfileSummary(TypedDict):
 class Restored(TypedDict):
     restored: list[Window]
     missing: list[SavedWindow]
+
+
+class Player(TypedDict):
+    player: str
+    status: str
+    position: float | None
+    length: float | None
+    volume: int | None
+    artists: list[str]
+    album: str | None
+    url: str | None
+    title: str | None
+
+
+class PlayerList(TypedDict):
+    players: list[Player]
+
+
+class NetworkInterface(TypedDict):
+    name: str
+    type: str
+    state: str
+    connection: str | None
+    mac: str | None
+    gateway: str | None
+    dns: list[str]
+    addresses: list[str]
+
+
+class NetworkInterfaces(TypedDict):
+    interfaces: list[NetworkInterface]
+
+
+class NetworkConnection(TypedDict):
+    name: str
+    type: str
+    connection_state: str
+    interfaces: list[str]
+    is_primary: bool
+
+
+class NetworkStatus(TypedDict):
+    state: str
+    connectivity: str
+    wifi_enabled: bool
+    connections: list[NetworkConnection]
+
+
+class WifiNetwork(TypedDict):
+    ssid: str
+    bssid: str
+    signal: int
+    frequency_mhz: int
+    security: str
+    interface: str
+    is_connected: bool
+
+
+class WifiNetworks(TypedDict):
+    networks: list[WifiNetwork]
+
+
+class NotificationId(TypedDict):
+    notification_id: int
+
+
+class Notification(TypedDict):
+    notification_id: int | None
+    timestamp: float
+    app_name: str
+    urgency: str
+    icon: str
+    actions: dict[str, str]
+    body: str
+    title: str
+
+
+class NotificationHistory(TypedDict):
+    entries: list[Notification]
 
 
 class Pong(TypedDict):
@@ -237,6 +374,55 @@ class Screenshot(TypedDict):
     data: NotRequired[str]
 
 
+class UnitStatus(TypedDict):
+    name: str
+    load_state: str
+    active_state: str
+    sub_state: str
+    description: str
+    unit_file_state: str | None
+    main_pid: int | None
+    result: str | None
+
+
+class Unit(TypedDict):
+    name: str
+    load_state: str
+    active_state: str
+    sub_state: str
+    description: str
+
+
+class Units(TypedDict):
+    units: list[Unit]
+
+
+class Brightness(TypedDict):
+    device: str
+    percent: int
+    brightness: int
+    max_brightness: int
+    devices: list[str]
+
+
+class Battery(TypedDict):
+    percentage: float | None
+    state: str | None
+    seconds_to_empty: int | None
+    seconds_to_full: int | None
+    kind: str
+    model: str
+
+
+class BatteryStatus(TypedDict):
+    percentage: float | None
+    state: str | None
+    seconds_to_empty: int | None
+    seconds_to_full: int | None
+    on_battery: bool
+    batteries: list[Battery]
+
+
 class Capability(TypedDict):
     supported: bool
     degraded: bool
@@ -278,6 +464,27 @@ class SystemInfo(TypedDict):
     window_manager: NotRequired[str | None]
 
 
+class InhibitorId(TypedDict):
+    inhibitor_id: str
+
+
+class Inhibitor(TypedDict):
+    inhibitor_id: str | None
+    what: list[str]
+    mode: str
+    who: str
+    pid: int
+    why: str
+
+
+class InhibitorList(TypedDict):
+    inhibitors: list[Inhibitor]
+
+
+class PowerDone(TypedDict):
+    action: str
+
+
 class Space(TypedDict):
     total_bytes: int
     available_bytes: int
@@ -300,6 +507,22 @@ class Resources(TypedDict):
     memory: Space
     swap: Space
     disks: list[Disk]
+
+
+class LoginSession(TypedDict):
+    id: str
+    user: str
+    uid: int
+    seat: str | None
+    type: str
+    tty: str | None
+    is_active: bool
+    is_remote: bool
+    is_locked: bool
+
+
+class LoginSessions(TypedDict):
+    sessions: list[LoginSession]
 
 
 class TerminalState(TypedDict):
@@ -338,6 +561,19 @@ class TerminalScreen(TypedDict):
 
 class TerminalInput(TypedDict):
     bytes_written: int
+
+
+class Timer(TypedDict):
+    name: str
+    active_state: str
+    sub_state: str
+    activates: str
+    next_run: float | None
+    last_run: float | None
+
+
+class Timers(TypedDict):
+    timers: list[Timer]
 
 
 class Activated(TypedDict):
@@ -480,6 +716,239 @@ class ActionMethods(ABC):
             query=query,
             hidden=hidden,
             limit=limit,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def audio_list_sinks(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Sinks:
+        """List the speakers and other outputs.
+        """
+        reply: Sinks = self.call(
+            'audio.list_sinks',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def audio_list_sources(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Sources:
+        """List the microphones and other inputs.
+        """
+        reply: Sources = self.call(
+            'audio.list_sources',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def audio_mute(
+        self,
+        muted: bool | None = None,
+        *,
+        device: str | int | None = None,
+        kind: Literal['sink', 'source'] | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> AudioDevice:
+        """Mute or unmute a device.
+
+        muted: false brings the sound back (default True).
+        device: A device's name, id or description; by default the default one.
+        kind: A sink plays sound; a source records it (default sink).
+        """
+        reply: AudioDevice = self.call(
+            'audio.mute',
+            muted=muted,
+            device=device,
+            kind=kind,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def audio_set_default(
+        self,
+        device: str | int,
+        *,
+        kind: Literal['sink', 'source'] | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> AudioDevice:
+        """Choose the device that apps use unless they ask for another.
+
+        device: A device's name, id or description.
+        kind: A sink plays sound; a source records it (default sink).
+        """
+        reply: AudioDevice = self.call(
+            'audio.set_default',
+            device=device,
+            kind=kind,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def audio_set_volume(
+        self,
+        volume: int,
+        *,
+        device: str | int | None = None,
+        kind: Literal['sink', 'source'] | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> AudioDevice:
+        """Set the volume of every channel of a device. A muted one stays muted.
+
+        volume: In percent; above 100 distorts.
+        device: A device's name, id or description; by default the default one.
+        kind: A sink plays sound; a source records it (default sink).
+        """
+        reply: AudioDevice = self.call(
+            'audio.set_volume',
+            volume=volume,
+            device=device,
+            kind=kind,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def bluetooth_connect(
+        self,
+        address: str | int,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> BluetoothDevice:
+        """Connect to a device. Most need bluetooth.pair first.
+
+        address: A device's address, or its whole name.
+        """
+        reply: BluetoothDevice = self.call(
+            'bluetooth.connect',
+            address=address,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def bluetooth_disconnect(
+        self,
+        address: str | int,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> BluetoothDevice:
+        """Disconnect from a device. It stays paired.
+
+        address: A device's address, or its whole name.
+        """
+        reply: BluetoothDevice = self.call(
+            'bluetooth.disconnect',
+            address=address,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def bluetooth_forget(
+        self,
+        address: str | int,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> BluetoothAddress:
+        """Disconnect from a device and delete its pairing.
+
+        address: A device's address, or its whole name.
+        """
+        reply: BluetoothAddress = self.call(
+            'bluetooth.forget',
+            address=address,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def bluetooth_list(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> BluetoothList:
+        """List the adapters, and the devices that are paired or were seen lately.
+        """
+        reply: BluetoothList = self.call(
+            'bluetooth.list',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def bluetooth_pair(
+        self,
+        address: str | int,
+        *,
+        trust: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> BluetoothDevice:
+        """Pair with a device. If it needs a code, the desktop's own Bluetooth agent asks the user.
+
+        address: A device's address, or its whole name.
+        trust: Let it connect by itself from now on.
+        """
+        reply: BluetoothDevice = self.call(
+            'bluetooth.pair',
+            address=address,
+            trust=trust,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def bluetooth_scan(
+        self,
+        *,
+        wait_ms: int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> BluetoothList:
+        """Look for devices nearby.
+
+        The scan goes on for two minutes or until bluetooth.scan_stop, and bluetooth.list shows what
+        else it finds. BlueZ forgets unpaired devices soon after a scan ends.
+
+        wait_ms: How long to listen before replying (default 5000).
+        """
+        reply: BluetoothList = self.call(
+            'bluetooth.scan',
+            wait_ms=wait_ms,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def bluetooth_scan_stop(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> BluetoothList:
+        """End our scan. An adapter stays scanning if another program has asked it to.
+        """
+        reply: BluetoothList = self.call(
+            'bluetooth.scan_stop',
             timeout_ms=timeout_ms,
             dry_run=dry_run,
         )
@@ -1099,6 +1568,42 @@ class ActionMethods(ABC):
         )
         return reply
 
+    def journal_query(
+        self,
+        unit: str | int | None = None,
+        *,
+        scope: Literal['system', 'user'] | None = None,
+        since: str | int | None = None,
+        until: str | int | None = None,
+        priority: Literal['emerg', 'alert', 'crit', 'err', 'warning', 'notice', 'info', 'debug'] | None = None,
+        tail: int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> JournalEntries:
+        """Read the newest entries of the journal, oldest first.
+
+        A number for since or until counts seconds from 1970, as timestamp does.
+
+        unit: Only this unit's entries.
+        scope: The system's units or the user's (default system).
+        since: A time such as 2026-01-31 14:00, today or -10min.
+        until: A time, as for since.
+        priority: Only this priority and worse.
+        tail: How many of the newest (default 100).
+        """
+        reply: JournalEntries = self.call(
+            'journal.query',
+            unit=unit,
+            scope=scope,
+            since=since,
+            until=until,
+            priority=priority,
+            tail=tail,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
     def layout_profiles_delete(
         self,
         name: str | int,
@@ -1367,6 +1872,255 @@ class ActionMethods(ABC):
         )
         return reply
 
+    def mpris_control(
+        self,
+        action: Literal['play', 'pause', 'play_pause', 'stop', 'next', 'previous', 'seek', 'set_position', 'set_volume'],
+        *,
+        offset: float | None = None,
+        position: float | None = None,
+        volume: int | None = None,
+        player: str | int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Player:
+        """Control a player, and return its state once that has changed.
+
+        action: What to do.
+        offset: Seconds forward, or back if negative.
+        position: Seconds from the start.
+        volume: The player's volume in percent.
+        player: A name from mpris.list, such as mpv; by default the first there.
+        """
+        reply: Player = self.call(
+            'mpris.control',
+            action=action,
+            offset=offset,
+            position=position,
+            volume=volume,
+            player=player,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def mpris_get(
+        self,
+        player: str | int | None = None,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Player:
+        """Say what a player is playing.
+
+        player: A name from mpris.list, such as mpv; by default the first there.
+        """
+        reply: Player = self.call(
+            'mpris.get',
+            player=player,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def mpris_list(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> PlayerList:
+        """List the media players: first those that play, then those that are paused.
+        """
+        reply: PlayerList = self.call(
+            'mpris.list',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def network_interfaces(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> NetworkInterfaces:
+        """List the network interfaces with their addresses.
+        """
+        reply: NetworkInterfaces = self.call(
+            'network.interfaces',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def network_status(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> NetworkStatus:
+        """Say whether the machine is online, and through which connections.
+
+        connectivity is full, limited, portal (a page wants a login), none or unknown.
+        """
+        reply: NetworkStatus = self.call(
+            'network.status',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def network_wifi_connect(
+        self,
+        ssid: str | int,
+        *,
+        password: str | int | None = None,
+        interface: str | int | None = None,
+        hidden: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> NetworkInterface:
+        """Join a Wi-Fi network, and wait until it is usable.
+
+        A new network or password is saved only if it works; a wrong password is permission_denied.
+
+        ssid: The network's name.
+        password: Unless it is saved. On a command line, give - and pipe it in.
+        interface: Only this Wi-Fi interface, such as wlan0.
+        hidden: The network does not announce its name.
+        """
+        reply: NetworkInterface = self.call(
+            'network.wifi.connect',
+            ssid=ssid,
+            password=password,
+            interface=interface,
+            hidden=hidden,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def network_wifi_scan(
+        self,
+        *,
+        interface: str | int | None = None,
+        rescan: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> WifiNetworks:
+        """List the Wi-Fi access points in range, strongest first. A scan takes a few seconds.
+
+        interface: Only this Wi-Fi interface, such as wlan0.
+        rescan: false answers at once, from the last scan (default True).
+        """
+        reply: WifiNetworks = self.call(
+            'network.wifi.scan',
+            interface=interface,
+            rescan=rescan,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def notification_close(
+        self,
+        notification_id: int,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> NotificationId:
+        """Take a notification off the screen.
+
+        notification_id: The id of any app's notification.
+        """
+        reply: NotificationId = self.call(
+            'notification.close',
+            notification_id=notification_id,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def notification_history(
+        self,
+        *,
+        limit: int | None = None,
+        query: str | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> NotificationHistory:
+        """List every app's notifications since the daemon started, newest first.
+
+        The history is in memory only. Bodies are the text that was shown, with no markup.
+
+        limit: The most entries to return (default 200).
+        query: Only those whose app, title or body holds this.
+        """
+        reply: NotificationHistory = self.call(
+            'notification.history',
+            limit=limit,
+            query=query,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def notification_history_clear(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Cleared:
+        """Forget the history of notifications.
+        """
+        reply: Cleared = self.call(
+            'notification.history.clear',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def notification_send(
+        self,
+        title: str | int,
+        body: str | None = None,
+        *,
+        urgency: Literal['low', 'normal', 'critical'] | None = None,
+        icon: str | None = None,
+        actions: dict[str, str] | None = None,
+        app_name: str | int | None = None,
+        expire_ms: int | None = None,
+        replaces_id: int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> NotificationId:
+        """Show a notification.
+
+        A press of one of its buttons comes as the event notification.action.
+
+        title: The first line.
+        body: Plain text, never read as markup.
+        urgency: A critical one usually stays until dismissed (default normal).
+        icon: An icon's name, or an image's absolute path.
+        actions: Buttons, as keys with labels; default is a click on it.
+        app_name: Who it is from (default Deskbrid).
+        expire_ms: How long to show it; 0 is until dismissed.
+        replaces_id: Update this notification.
+        """
+        reply: NotificationId = self.call(
+            'notification.send',
+            title=title,
+            body=body,
+            urgency=urgency,
+            icon=icon,
+            actions=actions,
+            app_name=app_name,
+            expire_ms=expire_ms,
+            replaces_id=replaces_id,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
     def ping(
         self,
         *,
@@ -1565,6 +2319,224 @@ class ActionMethods(ABC):
         )
         return reply
 
+    def service_disable(
+        self,
+        name: str | int,
+        *,
+        scope: Literal['system', 'user'] | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> UnitStatus:
+        """Undo service.enable. This does not stop the unit.
+
+        name: A unit's name; a bare one gets .service.
+        scope: The system's units or the user's (default system).
+        """
+        reply: UnitStatus = self.call(
+            'service.disable',
+            name=name,
+            scope=scope,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def service_enable(
+        self,
+        name: str | int,
+        *,
+        scope: Literal['system', 'user'] | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> UnitStatus:
+        """Have a unit start at boot or login. This does not start it now.
+
+        name: A unit's name; a bare one gets .service.
+        scope: The system's units or the user's (default system).
+        """
+        reply: UnitStatus = self.call(
+            'service.enable',
+            name=name,
+            scope=scope,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def service_list(
+        self,
+        *,
+        scope: Literal['system', 'user'] | None = None,
+        state: Literal['active', 'inactive', 'failed', 'running', 'exited'] | None = None,
+        installed: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Units:
+        """List the services that systemd has loaded, by name.
+
+        scope: The system's units or the user's (default system).
+        state: Only services with this active_state or sub_state.
+        installed: Also those that systemd has not loaded.
+        """
+        reply: Units = self.call(
+            'service.list',
+            scope=scope,
+            state=state,
+            installed=installed,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def service_restart(
+        self,
+        name: str | int,
+        *,
+        scope: Literal['system', 'user'] | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> UnitStatus:
+        """Stop a unit if it runs, then start it as service.start does.
+
+        name: A unit's name; a bare one gets .service.
+        scope: The system's units or the user's (default system).
+        """
+        reply: UnitStatus = self.call(
+            'service.restart',
+            name=name,
+            scope=scope,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def service_start(
+        self,
+        name: str | int,
+        *,
+        scope: Literal['system', 'user'] | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> UnitStatus:
+        """Start a unit, and wait until systemd says that it has started.
+
+        A failure is an error with the unit's last journal lines. For Type=simple, systemd says so as
+        soon as the process exists; service.changed tells if it fails later.
+
+        name: A unit's name; a bare one gets .service.
+        scope: The system's units or the user's (default system).
+        """
+        reply: UnitStatus = self.call(
+            'service.start',
+            name=name,
+            scope=scope,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def service_status(
+        self,
+        name: str | int,
+        *,
+        scope: Literal['system', 'user'] | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> UnitStatus:
+        """Describe one unit.
+
+        name: A unit's name; a bare one gets .service.
+        scope: The system's units or the user's (default system).
+        """
+        reply: UnitStatus = self.call(
+            'service.status',
+            name=name,
+            scope=scope,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def service_stop(
+        self,
+        name: str | int,
+        *,
+        scope: Literal['system', 'user'] | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> UnitStatus:
+        """Stop a unit, and wait until it has stopped.
+
+        name: A unit's name; a bare one gets .service.
+        scope: The system's units or the user's (default system).
+        """
+        reply: UnitStatus = self.call(
+            'service.stop',
+            name=name,
+            scope=scope,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def system_backlight_get(
+        self,
+        *,
+        device: str | int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Brightness:
+        """Get the brightness of a built-in screen.
+
+        device: One of devices; by default the panel's own.
+        """
+        reply: Brightness = self.call(
+            'system.backlight.get',
+            device=device,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def system_backlight_set(
+        self,
+        percent: int,
+        *,
+        device: str | int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Brightness:
+        """Set the brightness of a built-in screen.
+
+        percent: 0 turns some screens off.
+        device: One of devices; by default the panel's own.
+        """
+        reply: Brightness = self.call(
+            'system.backlight.set',
+            percent=percent,
+            device=device,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def system_battery(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> BatteryStatus:
+        """Get the machine's charge, and each battery's, those of mice and headsets too.
+
+        percentage and state are null on a machine with no battery.
+        """
+        reply: BatteryStatus = self.call(
+            'system.battery',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
     def system_capabilities(
         self,
         *,
@@ -1628,6 +2600,87 @@ class ActionMethods(ABC):
         )
         return reply
 
+    def system_inhibit(
+        self,
+        what: list[str] | None = None,
+        *,
+        why: str | int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> InhibitorId:
+        """Keep the machine from sleeping, idling or shutting down.
+
+        It lasts until system.release_inhibit or the daemon's end, whatever becomes of the connection.
+
+        what: Any of sleep, idle, shutdown, handle-power-key, handle-suspend-key, handle-hibernate-key, handle-lid-switch; by default sleep and idle.
+        why: The reason that people are shown (default A script asked for it).
+        """
+        reply: InhibitorId = self.call(
+            'system.inhibit',
+            what=what,
+            why=why,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def system_inhibitors(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> InhibitorList:
+        """List what holds back sleep or shutdown, whichever program asked.
+        """
+        reply: InhibitorList = self.call(
+            'system.inhibitors',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def system_power(
+        self,
+        action: Literal['suspend', 'hibernate', 'reboot', 'shutdown', 'lock', 'logout'],
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> PowerDone:
+        """Suspend, hibernate, reboot or shut down the machine; or lock or end the user's session.
+
+        lock replies once the screen locker has confirmed. The others reply once logind has begun,
+        since the daemon may not be there afterwards. Inhibitors hold even root back. lock and logout
+        act on the user's login session, also from a headless daemon.
+
+        action: What to do.
+        """
+        reply: PowerDone = self.call(
+            'system.power',
+            action=action,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def system_release_inhibit(
+        self,
+        inhibitor_id: str | int,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> InhibitorId:
+        """End an inhibitor.
+
+        inhibitor_id: An id from system.inhibit.
+        """
+        reply: InhibitorId = self.call(
+            'system.release_inhibit',
+            inhibitor_id=inhibitor_id,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
     def system_resources(
         self,
         *,
@@ -1638,6 +2691,21 @@ class ActionMethods(ABC):
         """
         reply: Resources = self.call(
             'system.resources',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def system_sessions(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> LoginSessions:
+        """List who is logged in.
+        """
+        reply: LoginSessions = self.call(
+            'system.sessions',
             timeout_ms=timeout_ms,
             dry_run=dry_run,
         )
@@ -1832,6 +2900,25 @@ class ActionMethods(ABC):
             terminal_id=terminal_id,
             input=input,
             enter=enter,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def timer_list(
+        self,
+        *,
+        scope: Literal['system', 'user'] | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Timers:
+        """List the timers, with their last and next runs.
+
+        scope: The system's units or the user's (default system).
+        """
+        reply: Timers = self.call(
+            'timer.list',
+            scope=scope,
             timeout_ms=timeout_ms,
             dry_run=dry_run,
         )
