@@ -10,6 +10,7 @@ from typing import Any, Self, cast
 
 from deskbrid.generated.methods import ActionMethods
 from deskbrid.link import Link, data_of
+from deskbrid.locations import as_the_caller_means
 from deskbrid.protocol.errors import DaemonUnreachable
 from deskbrid.protocol.records import Event
 
@@ -104,4 +105,4 @@ class EventStream(Iterator[Event]):
 def _on_wire(value: object) -> object:
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
-    return os.path.abspath(os.path.expanduser(value)) if isinstance(value, os.PathLike) else value
+    return as_the_caller_means(os.fspath(value)) if isinstance(value, os.PathLike) else value

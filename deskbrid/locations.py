@@ -81,3 +81,8 @@ def socket_path(chosen: str | None = None) -> str:
     if isinstance(path, str) and path:
         return os.path.abspath(os.path.expanduser(path))
     return os.path.join(runtime_folder(), "deskbrid.sock")
+
+
+def as_the_caller_means(path: str) -> str:
+    """Not abspath: it drops a final slash or dot, and takes `link/..` for the folder it is in."""
+    return os.path.join(os.getcwd(), os.path.expanduser(path).removeprefix("./") or ".")

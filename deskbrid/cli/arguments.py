@@ -4,6 +4,7 @@ import os
 import sys
 
 from deskbrid.cli.table import COMMANDS, GLOBAL_OPTIONS, Option, below, next_words, options_of
+from deskbrid.locations import as_the_caller_means
 from deskbrid.protocol.errors import InvalidParams
 
 TYPE_CHECKING = False
@@ -110,8 +111,7 @@ def _place(bare: list[tuple[str, bool]], command: str, values: "dict[str, Any]")
 def _convert(option: Option, text: str, is_literal: bool) -> "Any":
     name, kind = option[:2]
     if kind == "path":
-        is_folder = "/" if text.endswith("/") and text.strip("/") else ""
-        return text if text in ("-", "") else os.path.abspath(os.path.expanduser(text)) + is_folder
+        return text if text in ("-", "") else as_the_caller_means(text)
     try:
         if text == "-" and not is_literal:
             data = sys.stdin.buffer.read()
@@ -155,7 +155,7 @@ _PARSERS: "dict[str, tuple[Any, str]]" = {
     "number": (float, "a number"),
     "names": (lambda text: [text], ""),
     "keys": (lambda text: [text], ""),
-    "locations": (lambda text: [text if _is_url(text) else os.path.abspath(text)], ""),
+    "locations": (lambda text: [text if _is_url(text) else as_the_caller_means(text)], ""),
     "command": (_command, "a command with its quotes closed"),
     "variables": (lambda text: dict([text.split("=", 1)]), "NAME=VALUE"),
     "rect": (_rect, "X,Y,WIDTH,HEIGHT"),
