@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Protocol, runtime_checkable
+from typing import Protocol, cast, runtime_checkable
 
 from deskbrid import waiting
 from deskbrid.backends.ports import Keyboard
@@ -41,7 +41,7 @@ def type_text(
             keyboard.type(run)
             typed += len(run)
     except DeskbridError as error:
-        error.details["typed"] = typed
+        error.details["typed"] = typed = typed + cast(int, error.details.get("typed", 0))
         error.message += f" Stopped after {typed} of {len(text)} characters."
         raise
     let_app_read(keyboard)
