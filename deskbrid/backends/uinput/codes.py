@@ -7,7 +7,7 @@ from typing import NamedTuple
 from deskbrid.protocol.records import Button
 
 EV_SYN, EV_KEY, EV_REL, EV_ABS, EV_LED = 0, 1, 2, 3, 0x11
-SYN_REPORT, SYN_DROPPED = 0, 3
+SYN_REPORT, SYN_CONFIG, SYN_DROPPED = 0, 1, 3
 ABS_X, ABS_Y = 0, 1
 REL_HWHEEL, REL_WHEEL = 6, 8
 LED_NUML, LED_CAPSL, LED_SCROLLL = 0, 1, 2
@@ -21,8 +21,10 @@ BUTTONS: dict[Button, int] = {
 }
 #: What XKB adds to a key's code.
 XKB_OFFSET = 8
+# XKB puts spare modifiers, such as an AltGr, on these. ydotoold and the console lack them.
+_UNASSIGNED = (84, *range(195, 200))
 #: The keys that every app can receive. X apps know of no higher ones.
-KEYS = range(1, 256 - XKB_OFFSET)
+KEYS = [code for code in range(1, 256 - XKB_OFFSET) if code not in _UNASSIGNED]
 
 _INPUT_EVENT = struct.Struct("@llHHi")
 

@@ -12,19 +12,20 @@ from deskbrid import waiting
 from deskbrid.backends.desktop import Desktop
 from deskbrid.backends.ports import KeyboardLayouts, Monitors
 from deskbrid.backends.uinput import codes
+from deskbrid.backends.uinput.app_queues import AppQueues
 from deskbrid.backends.uinput.nodes import Node
-from deskbrid.backends.uinput.outlet import Reader
+from deskbrid.backends.uinput.outlet import Outlet, Reader
 from deskbrid.keyboard.keymap import Keymap
 from deskbrid.protocol.errors import NotSupported, timed_out
 
 _PICK_UP_PATIENCE = 10
 # Apps ask for a seat's first keyboard or pointer only after they have been told of it.
 _SETTLE_SECONDS = 0.25
+_NO_INPUT = codes.Event(codes.EV_SYN, codes.SYN_CONFIG, 0)
 _KEYCODES = frozenset(code + codes.XKB_OFFSET for code in codes.KEYS)
 
 
 class Compositor(Reader):
-    caveat = "Nothing tells when an app has read its keys."
     missing_remedy = 'Switch to a layout that has it, or use "method": "paste".'
     layouts_remedy = 'Set up one layout only, or use "method": "paste".'
     composes_below = sys.maxunicode
@@ -33,13 +34,17 @@ class Compositor(Reader):
     def __init__(self, desktop: Desktop, keymap_text: Callable[[], str | None]) -> None:
         self._desktop, self._keymap_text = desktop, keymap_text
         self._compiled: tuple[str, Keymap] | None = None
-        self._open_files = _open_files_of_compositor(desktop)
+        variables = {**os.environ, **desktop.environment}
+        path = os.path.join(*(variables.get(n, "") for n in ("XDG_RUNTIME_DIR", "WAYLAND_DISPLAY")))
+        self._apps, self._open_files = AppQueues(path), _open_files_of_compositor(path)
+        unseen = "Keys go to whichever session is in front: this compositor hides its devices."
+        self.caveats = () if self._open_files else (unseen,)
         #: For each device that was picked up, the file that showed it.
         self._evidence: dict[Node, Path] = {}
 
-    def await_device(self, node: Node | None) -> None:
+    def await_device(self, outlet: Outlet) -> None:
         self._round_trip()
-        if node is None or self._still_reads(node):
+        if (node := outlet.node()) is None or self._still_reads(node):
             return
         patience = waiting.PATIENCE if node in self._evidence else _PICK_UP_PATIENCE
         evidence = waiting.wait_until(lambda: self._find_evidence(node), waiting.deadline(patience))
@@ -49,6 +54,11 @@ class Compositor(Reader):
                 "session to the front, and check that it runs on real input devices."
             )
         self.catch_up()
+        self._apps.before_keys()
+        # Back from another session, wlroots adds its devices only at their next event.
+        outlet.write([[_NO_INPUT]])
+        self.catch_up()
+        self._apps.wait_until_read(waiting.briefly(waiting.PATIENCE))
         waiting.pause(_SETTLE_SECONDS)
         self.catch_up()
         self._evidence[node] = evidence
@@ -57,6 +67,12 @@ class Compositor(Reader):
         # The turn of its loop that answers the first may get to the devices only afterwards.
         self._round_trip()
         self._round_trip()
+
+    def before_keys(self) -> None:
+        self._apps.before_keys()
+
+    def wait_until_read(self, deadline: float) -> bool:
+        return self._apps.wait_until_read(deadline)
 
     def keymap(self) -> Keymap | None:
         if not (text := self._keymap_text()):
@@ -103,10 +119,8 @@ def _leads_to(link: Path, node: Node) -> bool:
         return False
 
 
-def _open_files_of_compositor(desktop: Desktop) -> Path | None:
+def _open_files_of_compositor(path: str) -> Path | None:
     """None for one with privileges, which hide them, or whose socket a launcher made."""
-    variables = {**os.environ, **desktop.environment}
-    path = os.path.join(variables.get("XDG_RUNTIME_DIR", ""), variables.get("WAYLAND_DISPLAY", ""))
     peer = struct.Struct("3i")
     with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as line:
         line.settimeout(waiting.PATIENCE)

@@ -6,22 +6,24 @@ import shlex
 from pathlib import Path
 
 from deskbrid.backends.uinput import codes
-from deskbrid.backends.uinput.nodes import Node
-from deskbrid.backends.uinput.outlet import Reader
+from deskbrid.backends.uinput.outlet import Outlet, Reader
 from deskbrid.keyboard.keymap import Keymap, Names
 from deskbrid.protocol.errors import NotSupported
 
 _SETTINGS = Path("/etc/default/keyboard")
-# XKB gives meanings to keys that no keyboard has, such as 84 for AltGr. The console has others.
-_KEYCODES = frozenset(code + codes.XKB_OFFSET for code in range(1, 128) if code not in (84, 118))
+_KEY_KPPLUSMINUS = 118
+# The console's keymaps end at 127, and give no character for that key.
+_KEYCODES = frozenset(
+    code + codes.XKB_OFFSET for code in codes.KEYS if code < 128 and code != _KEY_KPPLUSMINUS
+)
 
 
 class Console(Reader):
     """It takes a device as it is made, and handles each key before the write returns."""
 
-    caveat = (
+    caveats = (
         "Keys go to whichever virtual terminal is in front, whose keymap is taken to be the one "
-        f"that XKB_DEFAULT_LAYOUT or {_SETTINGS} names."
+        f"that XKB_DEFAULT_LAYOUT or {_SETTINGS} names.",
     )
     missing_remedy = f"Leave it out, or set a layout that has it in {_SETTINGS} and run setupcon."
     layouts_remedy = "Start the daemon with XKB_DEFAULT_LAYOUT set to the active one."
@@ -31,11 +33,17 @@ class Console(Reader):
     def __init__(self) -> None:
         self._compiled: tuple[Names, Keymap] | None = None
 
-    def await_device(self, node: Node | None) -> None:
+    def await_device(self, outlet: Outlet) -> None:
         pass
 
     def catch_up(self) -> None:
         pass
+
+    def before_keys(self) -> None:
+        pass
+
+    def wait_until_read(self, deadline: float) -> bool:
+        return True
 
     def keymap(self) -> Keymap:
         names = _configured_names()

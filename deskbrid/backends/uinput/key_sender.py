@@ -11,7 +11,7 @@ from deskbrid.keyboard.keymap import KeyChange
 # The kernel keeps 63 events for a reader and drops them all at the next. A change takes two, and
 # room must be left for the lights and for letting go after a failure.
 _BURST = 20
-# About as fast as a text field takes keys. A compositor disconnects an app that falls far behind.
+# About as fast as a text field takes keys, for readers whose queue cannot be seen.
 _SECONDS_A_CHANGE = 0.0005
 
 

@@ -24,24 +24,25 @@ class KernelKeyboard(Keyboard):
     def __init__(self, outlet: Outlet, reader: Reader) -> None:
         self._outlet, self._reader = outlet, reader
         self._sender = KeySender(outlet, reader)
-        self._node = outlet.node()
         #: The keycode behind each keysym that `set_key` holds down.
         self._held: dict[int, int] = {}
         self._own_keymap: Keymap | None = None
         self._others: PhysicalDevices | None = None
-        caveats = [reader.caveat]
+        caveats = list(reader.caveats)
         try:
             check_readable()
             self._others = PhysicalDevices()
         except NotSupported:
             caveats.append("A modifier that a person holds alters the keys: evdev cannot see it.")
-        if not self._node or self._node.is_lit("capslock") is None:
+        if not (node := outlet.node()) or node.is_lit("capslock") is None:
             caveats.append("Caps Lock is known only from the lights of other keyboards.")
         caveats.append("It types only what the keyboard layout has, and refuses other text.")
         self.mechanism, self.degraded = outlet.mechanism, " ".join(caveats)
 
     def check_text(self, text: str) -> None:
         self._await_device()
+        # Ours may have changed unseen, while another keyboard's was on show.
+        self._own_keymap = None
         keymap = self._reader.keymap() or self._learn_keymap()
         self._speller(keymap).text("".join(dict.fromkeys(text)))
 
@@ -74,7 +75,7 @@ class KernelKeyboard(Keyboard):
             self._reader.catch_up()
 
     def wait_until_read(self, deadline: float) -> bool:
-        return True
+        return self._reader.wait_until_read(deadline)
 
     def close(self) -> None:
         with contextlib.suppress(DeskbridError):
@@ -101,13 +102,17 @@ class KernelKeyboard(Keyboard):
         keymap = self._reader.keymap() or self._learn_keymap()
         plan = spell(speller := self._speller(keymap))
         self._await_free_modifiers(speller)
+        self._reader.before_keys()
+        # A failed outlet may not have taken the last releases.
+        self._sender.keep_only(self._held.values())
         if keymap is not self._own_keymap:
             plan = spell(speller := self._speller(self._learn_keymap()))
         return speller, plan
 
     def _await_device(self) -> None:
-        self._node = self._outlet.node()
-        self._reader.await_device(self._node)
+        # A stopped ydotoold would keep our keys, and press them whenever it woke.
+        self._outlet.write([])
+        self._reader.await_device(self._outlet)
 
     def _learn_keymap(self) -> Keymap:
         """Each keyboard may have its own. A key with no meaning makes the desktop show ours."""
@@ -122,7 +127,7 @@ class KernelKeyboard(Keyboard):
         return Speller(keymap, self._reader, num_lock=self._is_lit("numlock"))
 
     def _is_lit(self, led: str) -> bool:
-        if self._node and (lit := self._node.is_lit(led)) is not None:
+        if (own := self._outlet.node()) and (lit := own.is_lit(led)) is not None:
             return lit
         return any(node.is_lit(led) for node in nodes.present())
 

@@ -13,7 +13,7 @@ class Outlet(ABC):
 
     @abstractmethod
     def node(self) -> Node | None:
-        """The device that the events come from, once it is known to be taking them."""
+        """The device that the events come from, if it can be told."""
 
     @abstractmethod
     def write(self, reports: Sequence[Report]) -> None:
@@ -27,7 +27,7 @@ class Reader(ABC):
     """A compositor, or the kernel's own console."""
 
     #: What limits typing here.
-    caveat: str
+    caveats: tuple[str, ...]
     #: What to do about a character that the layout lacks.
     missing_remedy: str
     #: What to do when there is no telling which of several layouts is active.
@@ -37,12 +37,20 @@ class Reader(ABC):
     has_keymap_per_device: bool
 
     @abstractmethod
-    def await_device(self, node: Node | None) -> None:
+    def await_device(self, outlet: Outlet) -> None:
         """Returns once events from the device would be read, and raises if they would not."""
 
     @abstractmethod
     def catch_up(self) -> None:
         """Returns once every event that the kernel has was read."""
+
+    @abstractmethod
+    def before_keys(self) -> None:
+        """Raises if more keys would harm the app."""
+
+    @abstractmethod
+    def wait_until_read(self, deadline: float) -> bool:
+        """False only if the app is known to be behind with its keys at the deadline."""
 
     @abstractmethod
     def keymap(self) -> Keymap | None:

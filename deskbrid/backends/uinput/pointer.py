@@ -40,7 +40,7 @@ class KernelPointer(Pointer):
         return self._place
 
     def move(self, x: int, y: int) -> Point:
-        self._reader.await_device(self._outlet.node())
+        self._reader.await_device(self._outlet)
         area = bounds(monitor for monitor in self._monitors.monitors() if monitor["enabled"])
         across, down = _step(x - area["x"], area["width"]), _step(y - area["y"], area["height"])
         if (across, down) == self._steps:
@@ -55,14 +55,14 @@ class KernelPointer(Pointer):
 
     def set_button(self, button: Button, pressed: bool) -> None:
         if pressed:
-            self._reader.await_device(self._outlet.node())
+            self._reader.await_device(self._outlet)
         time.sleep(waiting.remaining(self._buttons_settle))
         self._outlet.write([[Event(codes.EV_KEY, codes.BUTTONS[button], pressed)]])
         self._buttons_settle = time.monotonic() + _DEBOUNCE_SECONDS
         self._reader.catch_up()
 
     def scroll(self, dx: int, dy: int) -> None:
-        self._reader.await_device(self._outlet.node())
+        self._reader.await_device(self._outlet)
         notches = [[Event(codes.EV_REL, codes.REL_WHEEL, -1 if dy > 0 else 1)]] * abs(dy)
         notches += [[Event(codes.EV_REL, codes.REL_HWHEEL, 1 if dx > 0 else -1)]] * abs(dx)
         for start in range(0, len(notches), _NOTCHES_A_BURST):

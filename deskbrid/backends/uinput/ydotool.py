@@ -27,8 +27,6 @@ class Ydotool(Outlet):
         self._path = path
 
     def node(self) -> nodes.Node | None:
-        # A stopped ydotoold would keep keys, and press them whenever it woke.
-        self.write([])
         found = [node for node in nodes.present() if node.name == nodes.YDOTOOL_NAME]
         return found[0] if len(found) == 1 else None
 
