@@ -12,17 +12,19 @@ from pathlib import Path
 from PIL import ImageColor
 
 from tests.rigs.pictures import box_of
-from tests.rigs.poll import until
+from tests.rigs.poll import PATIENCE, until
 from tests.rigs.sandbox import SYSTEM_PYTHON, end
 
 _numbers = itertools.count()
 _HERE = Path(__file__).parent
 _PAGE = """<!doctype html><meta charset=utf-8><title>loading</title>
-<textarea autofocus cols=80 rows=20></textarea><script>
+Text: <textarea autofocus cols=80 rows=20></textarea><script>
 const field = document.querySelector("textarea");
 let count = 0;
 field.oninput = () => fetch("/" + ++count, {method: "POST", body: field.value});
-setInterval(() => document.activeElement == field && (document.title = "TITLE"), 20);
+// Chromium drops keys until it has painted the page.
+const isReady = () => document.activeElement == field && performance.getEntriesByType("paint")[1];
+setInterval(() => isReady() && (document.title = "TITLE"), 20);
 </script>"""
 _GTK4_APP = """
 import sys, gi
@@ -76,7 +78,7 @@ class Apps(contextlib.ExitStack):
     def _open(self, kind, title, *command, **options):
         process = self._desktop.start(*command, **options)
         self.callback(end, process)
-        window = until(lambda: self._find(title), patience=60)
+        window = until(lambda: self._find(title), patience=4 * PATIENCE)
         app = kind(process, self._client.windows_focus(window["id"]))
         self.callback(self.quit, app)
         return app
