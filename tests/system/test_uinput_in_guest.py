@@ -26,8 +26,9 @@ def test_the_pointer_on_sway():
     check("uinput_pointer.py", "echo on >/sys/class/drm/card0-Virtual-2/status")
 
 
-def test_a_compositor_that_does_not_tell_its_layout():
-    check("uinput_labwc.py")
+def test_a_kiosk_with_no_keyboard_and_no_ipc():
+    keyboards = "grep -l ID_INPUT_KEY=1 /run/udev/data/c13:* | sed 's,.*/c,/dev/char/,'"
+    check("uinput_labwc.py", f"{keyboards} | xargs realpath | xargs rm")
 
 
 def test_the_console_and_raw_events():
@@ -36,7 +37,9 @@ def test_the_console_and_raw_events():
 
 
 def test_with_the_right_to_make_devices_but_not_to_read_them():
-    check("uinput_write_only.py", f"{LEAVE_INPUT_GROUP} && chown tester /dev/uinput")
+    # A program that may not be read hides its files in /proc, as one with privileges does.
+    hide = "chmod 711 /usr/bin/sway"
+    check("uinput_write_only.py", f"{LEAVE_INPUT_GROUP} && chown tester /dev/uinput && {hide}")
 
 
 def test_where_only_ydotoold_has_access():

@@ -13,4 +13,5 @@ def test_typing_is_exact_and_the_limits_are_told():
         capability = client.system_capabilities()["actions"]["input.keyboard"]
         assert capability["mechanism"] == "uinput"
         assert "modifier that a person holds" in capability["reason"]
+        assert "this compositor hides its devices" in capability["reason"]
         assert "no raw input events. No device in /dev/input can be read. Join" in daemon.log
