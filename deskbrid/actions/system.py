@@ -1,5 +1,6 @@
 """What the daemon runs on, and what it can do there."""
 
+import contextlib
 import os
 from collections.abc import Callable
 from functools import partial
@@ -86,7 +87,8 @@ def info(source: DesktopSource, /) -> SystemInfo:
         return result
     result["desktop"], result["desktop_version"] = desktop.name, desktop.version or None
     result["session_type"], result["environment"] = desktop.session_type, dict(desktop.environment)
-    result["monitors"] = list(desktop.part(ports.Monitors).monitors())
+    with contextlib.suppress(NotSupported):
+        result["monitors"] = list(desktop.part(ports.Monitors).monitors())
     return {**result, **desktop.details}  # type: ignore[typeddict-item]
 
 

@@ -5,14 +5,14 @@ import re
 import socket
 import struct
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from deskbrid import waiting
 from deskbrid.protocol.errors import BackendError, timed_out
 
 RUN_COMMAND, GET_WORKSPACES, SUBSCRIBE = 0, 1, 2
-GET_TREE, GET_VERSION, GET_INPUTS = 4, 7, 100
+GET_TREE, GET_VERSION, GET_BINDING_STATE, GET_INPUTS = 4, 7, 12, 100
 
 _MAGIC = b"i3-ipc"
 _HEADER = struct.Struct("=6sII")
@@ -92,10 +92,19 @@ class WorkspaceIds:
     def __init__(self) -> None:
         self._unnumbered: dict[str, int] = {}
 
-    def of(self, name: str) -> int:
-        if number := re.match(r"[0-9]{1,9}", name):
-            return int(number[0])
+    def of(self, name: str, all_names: Iterable[str]) -> int:
+        """Of 2:web and 2:mail only the first is 2, as in the window manager's own commands."""
+        number = _number_in(name)
+        if (
+            number is not None
+            and next((n for n in all_names if _number_in(n) == number), name) == name
+        ):
+            return number
         return self._unnumbered.setdefault(name, -1 - len(self._unnumbered))
+
+
+def _number_in(name: str) -> int | None:
+    return int(found[0]) if (found := re.match(r"[0-9]{1,9}", name)) else None
 
 
 def place(frame: Any) -> str:

@@ -85,12 +85,11 @@ def test_any_text_arrives_exactly(client, apps, kind):
 
 
 @pytest.mark.parametrize("kind", ["gtk", "xterm"])
-def test_text_waits_for_an_app_that_stalls_midway(daemon, client, apps, kind):
+def test_text_waits_for_an_app_that_stalls(daemon, client, apps, kind):
     app, text = getattr(apps, kind)(), OUTSIDE * 4
     with ThreadPoolExecutor() as pool:
-        typing = pool.submit(type_text, daemon.client(), text)
-        until(app.text)
         with stopped(app.process), pytest.raises(TimeoutError):
+            typing = pool.submit(type_text, daemon.client(), text)
             typing.result(timeout=0.5)
         typing.result()
     becomes(app.text, text)
@@ -316,3 +315,19 @@ def test_events_and_the_log_never_hold_the_text(daemon, client, apps, events):
     type_text(client, "hunter2")
     assert next_event(events, "input.keyboard") == {"action": "type", "typed": 7}
     assert "hunter2" not in daemon.log
+
+
+def test_keys_that_alternate_between_two_x_apps(client, apps):
+    first, second = apps.xterm(), apps.xterm()
+    for _ in range(20):
+        type_text(client, "a", window_id=first.id)
+        type_text(client, "b", window_id=second.id)
+    becomes(lambda: (first.text(), second.text()), ("a" * 20, "b" * 20))
+
+
+def test_up_releases_a_key_by_either_of_its_names(client, apps):
+    app = apps.gtk()
+    client.input_keyboard("down", key="A")
+    until(app.held)
+    client.input_keyboard("up", key="a")
+    becomes(app.held, [])

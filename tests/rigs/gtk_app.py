@@ -142,6 +142,9 @@ class App:
 
         GLib.timeout_add(20, step)
 
+    def has_popup(self):
+        return any(w.get_mapped() and w is not self.window for w in Gtk.Window.list_toplevels())
+
     def open_menu(self):
         self.others.append(menu := Gtk.Menu())
         menu.append(Gtk.MenuItem(label="Item", visible=True))

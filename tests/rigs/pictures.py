@@ -27,5 +27,5 @@ def centre(box):
 
 def painted_box(image):
     """The bounds of whatever lies on the black of an empty desktop."""
-    # The last pixel is where a rig parks a pointer that it cannot hide.
-    return _as_rect(image.convert("RGB").crop((0, 0, image.width - 1, image.height - 1)).getbbox())
+    # The far corner is where a rig parks a pointer that it cannot hide.
+    return _as_rect(image.convert("RGB").crop((0, 0, image.width - 8, image.height - 8)).getbbox())

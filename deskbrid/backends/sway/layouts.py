@@ -34,5 +34,9 @@ class SwayLayouts(KeyboardLayouts):
             for index, description in enumerate(main.get("xkb_layout_names", ()))
         ]
 
+    def has_replaced_our_keymap(self) -> bool:
+        """Sway gives every keyboard the user's layout when it reloads, ours too."""
+        return f'"{LAYOUT_NAME}"' not in self._ipc.ask_for_text(i3ipc.GET_INPUTS)
+
     def set_layout(self, index: int) -> None:
         self._ipc.command(f"input type:keyboard xkb_switch_layout {index:d}")

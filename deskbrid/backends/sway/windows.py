@@ -37,6 +37,8 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
         self._lock = threading.Lock()
         self._ids, self._workspace_ids = WindowIds(), i3ipc.WorkspaceIds()
         self._tree_text = ""
+        self._names: list[str] = []
+        self._hidden_tiles: set[str] = set()
         self._leaves: dict[str, _Leaf] = {}
         self._windows: list[Window] = []
 
@@ -59,6 +61,7 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
             for workspace in _by_focus(output)
             for leaf in _leaves_of(workspace, workspace, output["name"])
         ]
+        self._names = [space["name"] for output in tree["nodes"] for space in output["nodes"]]
         ids = self._ids.renew(leaf.node["id"] for leaf in leaves)
         self._leaves = {ids[leaf.node["id"]]: leaf for leaf in leaves}
         # The tree orders the focus only within each container.
@@ -78,7 +81,9 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
             "title": node["name"] or "",
             "app_id": node["app_id"] or node.get("window_properties", {}).get("class") or "",
             "pid": node["pid"] or None,
-            "workspace_id": None if is_hidden else self._workspace_ids.of(leaf.workspace["name"]),
+            "workspace_id": None
+            if is_hidden
+            else self._workspace_ids.of(leaf.workspace["name"], self._names),
             "monitor": None if is_hidden else leaf.monitor,
             "geometry": rect(x, y - title_bar, width, height + title_bar),
             "is_focused": node["focused"],
@@ -90,21 +95,30 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
 
     def focused_app(self) -> Focus:
         focused = next((window for window in self.windows() if window["is_focused"]), None)
-        leaf = focused and self._leaves.get(focused["id"])
-        return (
-            Focus(leaf.node["pid"], leaf.node["shell"] == "xwayland")
-            if leaf
-            else Focus(None, False)
+        if not focused or not (leaf := self._leaves.get(focused["id"])):
+            return Focus(None, is_xwayland=False)
+        return Focus(
+            focused["pid"], leaf.node["shell"] == "xwayland", focused["app_id"], focused["id"]
         )
 
     def focus(self, window: Window) -> None:
-        self._command(window, "scratchpad show" if window["is_minimized"] else "focus")
+        if any(other["is_focused"] and other["id"] != window["id"] for other in self._windows):
+            # Leaving a window closes its open menu, but too late for the next to get the keys.
+            self._ipc.command("focus parent")
+        if not window["is_minimized"]:
+            return self._command(window, "focus")
+        self._command(window, "scratchpad show")
+        if window["id"] in self._hidden_tiles:
+            self._hidden_tiles.discard(window["id"])
+            self._command(window, "floating disable")
 
     def close(self, window: Window) -> None:
         self._command(window, "kill")
 
     def minimize(self, window: Window) -> None:
         if not window["is_minimized"]:
+            if not self._on_its_own(window).layer:
+                self._hidden_tiles.add(window["id"])
             self._command(window, "fullscreen disable, move scratchpad")
 
     def maximize(self, window: Window) -> None:
@@ -121,7 +135,7 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
             quiet.let_app_settle(window["pid"])
 
     def move_resize(self, window: Window, frame: Rect) -> None:
-        if not self._leaf(window).layer:
+        if not (leaf := self._on_its_own(window)).layer:
             # An app that starts to float may change its decorations, and with them its size.
             self._command(window, "floating enable")
             quiet.let_app_settle(window["pid"])
@@ -131,6 +145,20 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
             quiet.let_app_settle(window["pid"])
             self._command(window, f"move absolute position {frame['x']:d} px {frame['y']:d} px")
 
+        now = next((each for each in self.windows() if each["id"] == window["id"]), window)
+        has_been_fetched = not leaf.node["visible"] and now["monitor"] == window["monitor"]
+        if has_been_fetched and window["workspace_id"] not in (None, now["workspace_id"]):
+            # Sway moves a window that it places to the workspace that shows there.
+            self.move_window(now, window["workspace_id"] or 0)
+
+    def _on_its_own(self, window: Window) -> _Leaf:
+        if (leaf := self._leaf(window)).layer and leaf.node["type"] != "floating_con":
+            raise NotSupported(
+                "The window floats in a group, which Sway moves or hides only as a whole. "
+                "Take it out of the group first."
+            )
+        return leaf
+
     def work_area(self, monitor: Monitor) -> Rect:
         for workspace in self._ipc.ask(i3ipc.GET_WORKSPACES):
             if workspace["output"] == monitor["name"] and workspace["visible"]:
@@ -138,13 +166,11 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
         raise NotFound(f"The monitor {monitor['name']} has gone.")
 
     def workspaces(self) -> Sequence[Workspace]:
+        listed = self._ipc.ask(i3ipc.GET_WORKSPACES)
+        names = [each["name"] for each in listed]
         return [
-            {
-                "id": self._workspace_ids.of(each["name"]),
-                "name": each["name"],
-                "is_active": each["focused"],
-            }
-            for each in self._ipc.ask(i3ipc.GET_WORKSPACES)
+            {"id": self._workspace_ids.of(name, names), "name": name, "is_active": each["focused"]}
+            for name, each in zip(names, listed, strict=True)
         ]
 
     def can_create(self, workspace_id: int) -> bool:

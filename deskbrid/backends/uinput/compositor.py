@@ -12,9 +12,9 @@ from deskbrid import waiting
 from deskbrid.backends.desktop import Desktop
 from deskbrid.backends.ports import KeyboardLayouts, Monitors
 from deskbrid.backends.uinput import codes
-from deskbrid.backends.uinput.app_queues import AppQueues
 from deskbrid.backends.uinput.nodes import Node
 from deskbrid.backends.uinput.outlet import Outlet, Reader
+from deskbrid.backends.wayland.backlog import AppQueues
 from deskbrid.keyboard.keymap import Keymap
 from deskbrid.protocol.errors import NotSupported, timed_out
 

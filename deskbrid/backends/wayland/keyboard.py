@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from deskbrid import waiting
 from deskbrid.backends.ports import Keyboard
-from deskbrid.backends.wayland.backlog import unread_bytes
+from deskbrid.backends.wayland.backlog import AppQueues
 from deskbrid.backends.wayland.connection import Connection, Proxy, shared_file
-from deskbrid.backends.wayland.seat import KEYBOARD, Seat, now_ms
+from deskbrid.backends.wayland.seat import KEYBOARD, Focus, Seat, now_ms
 from deskbrid.host import quiet
 from deskbrid.keyboard import keysyms
 from deskbrid.keyboard.generated import GeneratedKeymap, Key
@@ -22,9 +22,6 @@ from deskbrid.protocol.records import Window
 _XKB_V1 = 1
 _BEYOND_16_BITS = "\U00010000"
 _APP_PATIENCE, _LEAST_APP_PATIENCE = 10, 1
-# About half of a socket's buffer.
-_DANGEROUS_BACKLOG = 100_000
-_BACKLOG_POLL_SECONDS = 0.002
 # The pace where the kernel does not show the apps' sockets.
 _BLIND_SECONDS_PER_KEY = 0.002
 
@@ -36,14 +33,13 @@ class VirtualKeyboard(Keyboard):
         self._wayland, self._seat = wayland, seat
         self._manager = wayland.bind("zwp_virtual_keyboard_manager_v1")
         self._keymap = GeneratedKeymap()
-        self._socket_path = os.fsencode(wayland.socket.getpeername())
+        self._queues = AppQueues(wayland.socket.getpeername())
         self._held: dict[int, Key] = {}
         self._mask = self._last_keys = self._keys_since_loans = 0
-        self._backlog_before: dict[int, int] = {}
         self._uploaded = b""
         self._may_have_closed_it = False
         self._target: Window | None = None
-        self._readers: set[int] = set()
+        self._last_focus: Focus | None = None
         self._device: Callable[[], Proxy] = seat.device(KEYBOARD, self._create)
 
     def _create(self) -> Proxy:
@@ -53,9 +49,16 @@ class VirtualKeyboard(Keyboard):
 
     @contextlib.contextmanager
     def aimed_at(self, window: Window | None, *, is_strict: bool) -> Iterator[None]:
+        if is_strict:
+            self._seat.check_keys_get_through()
+        if (focus := self._seat.focus()) != self._last_focus:
+            self._last_focus = focus
+            self._queues.focus_moved()
+            if focus.is_xwayland:
+                self._seat.xwayland.catch_up()
         self._target = window
-        # Upload once a request even if unchanged, since Sway gives every keyboard the user's
-        # layout when it reloads. But not while keys are held: apps then forget the modifiers.
+        # Upload once a request even if unchanged, since a compositor that reloads may give every
+        # keyboard the user's layout. But not while keys are held: apps then forget the modifiers.
         if not self._held:
             self._uploaded = b""
         try:
@@ -64,7 +67,7 @@ class VirtualKeyboard(Keyboard):
             self._target = None
 
     def gives_receipts(self) -> bool:
-        return not self._seat.focus().is_xwayland and bool(unread_bytes(self._socket_path))
+        return not self._seat.focus().is_xwayland and self._queues.can_be_seen()
 
     def type(self, text: str) -> None:
         if max(text) < _BEYOND_16_BITS or not self._seat.focus().is_chromium:
@@ -83,7 +86,8 @@ class VirtualKeyboard(Keyboard):
         while typed < len(wanted):
             try:
                 keys = self._find(wanted[typed:], bare=False)
-                if typed and self._target and self._seat.focus().pid != self._target["pid"]:
+                self._queues.before_keys()
+                if typed and self._target and self._seat.focus() != self._last_focus:
                     raise BackendError("The window lost the focus.")
             except DeskbridError as error:
                 error.details["typed"] = typed
@@ -103,8 +107,11 @@ class VirtualKeyboard(Keyboard):
         self._change([*((key, True) for key in wanted), *((key, False) for key in wanted[::-1])])
 
     def set_key(self, keysym: int, pressed: bool) -> None:
-        if pressed != (keysym in self._held):
-            self._change([(keysym, pressed)])
+        # a and A are one key.
+        code = self._find([keysym], bare=True)[0].code
+        held = next((each for each, key in self._held.items() if key.code == code), None)
+        if pressed == (held is None):
+            self._change([(held or keysym, pressed)])
 
     def _change(self, changes: list[tuple[int, bool]]) -> None:
         wanted = [keysym for keysym, _ in changes]
@@ -112,6 +119,8 @@ class VirtualKeyboard(Keyboard):
             raise InvalidParams(
                 "Too many of these keys are outside the US layout to press at once."
             )
+        if any(pressed for _, pressed in changes):
+            self._queues.before_keys()
         with self._wayland:
             device = self._begin(len(keys))
             for (keysym, pressed), key in zip(changes, keys, strict=True):
@@ -126,6 +135,8 @@ class VirtualKeyboard(Keyboard):
     def _find(self, wanted: Sequence[int], *, bare: bool) -> list[Key]:
         """Keys for as many of the keysyms as one keymap can hold."""
         self._device()
+        if self._seat.has_replaced_keymap():
+            self._uploaded = b""
         keys = [self._keymap.find(keysym, bare=bare) for keysym in dict.fromkeys(wanted)]
         if None in keys:
             # Wayland apps get a keymap in order with the keys. X apps fetch it when they please.
@@ -139,12 +150,6 @@ class VirtualKeyboard(Keyboard):
         return list(itertools.takewhile(bool, found))  # type: ignore[arg-type]
 
     def _begin(self, keys: int) -> Proxy:
-        self._backlog_before = backlog = unread_bytes(self._socket_path)
-        if any(
-            size > _DANGEROUS_BACKLOG and inode in self._readers for inode, size in backlog.items()
-        ):
-            self._readers = set()  # The focus may be elsewhere next time.
-            raise timed_out("The focused app stopped reading its keys, and more would end it.")
         self._keys_since_loans += keys
         self._last_keys = keys
         device = self._device()
@@ -180,18 +185,8 @@ class VirtualKeyboard(Keyboard):
         return True
 
     def _await_backlog(self, until: float) -> bool:
-        """Apps that were behind before the keys were sent are not the ones that get them."""
         with self._wayland:
             self._wayland.catch_up()
-        before = self._backlog_before
-        for _ in waiting.steps(until):
-            if not (backlog := unread_bytes(self._socket_path)):
-                time.sleep(min(self._last_keys * _BLIND_SECONDS_PER_KEY, waiting.remaining(until)))
-                return True
-            self._readers = {
-                inode for inode, size in backlog.items() if size > before.get(inode, 0)
-            }
-            if not self._readers:
-                return True
-            time.sleep(_BACKLOG_POLL_SECONDS)
-        return False
+        if not self._queues.can_be_seen():
+            time.sleep(min(self._last_keys * _BLIND_SECONDS_PER_KEY, waiting.remaining(until)))
+        return self._queues.wait_until_read(until)

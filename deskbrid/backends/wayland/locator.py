@@ -52,7 +52,7 @@ class Locator:
                 for proxy in made:
                     proxy.send("destroy")
                 pointer.send("release")
-            nudge()
+                wayland.catch_up()
         if "enter" not in pointer.latest:
             return None
         _, entered, x, y = pointer.latest["enter"]

@@ -105,7 +105,11 @@ class WaylandMonitors(Monitors):
         head.on(mode=self.heads.setdefault(head, []).append, finished=lambda: self.heads.pop(head))
 
     def modes_of(self, head: Proxy) -> list[Proxy]:
-        return [mode for mode in self.heads[head] if "finished" not in mode.latest]
+        return [
+            mode
+            for mode in self.heads[head]
+            if "finished" not in mode.latest and mode_of(mode)["width"]
+        ]
 
     def _refresh(self) -> None:
         outputs = {output.name: output for output in self.outputs} if self._stale else {}

@@ -36,7 +36,7 @@ class VirtualPointer(Pointer):
         self._device = seat.device(
             POINTER, lambda: manager.send("create_virtual_pointer", seat.proxy)
         )
-        self._locator = Locator(monitors, seat)
+        self._seat, self._locator = seat, Locator(monitors, seat)
         self._pressed: set[Button] = set()
         self._last_place: Point | None = None
 
@@ -47,6 +47,11 @@ class VirtualPointer(Pointer):
         # While a button is down the pointer stays with the app, and cannot be looked for.
         if not self._pressed:
             self._last_place = self._locator.locate(lambda: self._nudge(device))
+            if self._seat.return_pointer_to_apps:
+                self._seat.return_pointer_to_apps()
+            else:
+                with self._wayland:
+                    self._nudge(device)
         if self._last_place is None:
             raise BackendError("The compositor does not show where the pointer is. Give x and y.")
         return self._last_place

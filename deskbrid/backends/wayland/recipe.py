@@ -20,6 +20,7 @@ from deskbrid.backends.wayland.outputs import WaylandMonitors
 from deskbrid.backends.wayland.pointer import VirtualPointer
 from deskbrid.backends.wayland.seat import KEYBOARD, Seat
 from deskbrid.backends.wayland.toplevels import ForeignToplevels
+from deskbrid.backends.wayland.xwayland import Xwayland
 from deskbrid.protocol.errors import NotSupported
 from deskbrid.protocol.records import Point
 
@@ -59,7 +60,8 @@ def assemble(
                 raise NotSupported(f"Deskbrid cannot drive {other} on Wayland. Log in to X11.")
         desktop = Desktop(name, "", "wayland", session.variables, cleanup.close)
         desktop.details["display"] = session.name
-        monitors, seat = WaylandMonitors(wayland, observer), Seat(wayland)
+        monitors = WaylandMonitors(wayland, observer)
+        seat = Seat(wayland, Xwayland(session.variables["DISPLAY"]))
         wayland.catch_up()
         desktop.add(monitors)
         desktop.gaps["monitor.set_primary"] = "Wayland has no primary monitor."
@@ -96,7 +98,7 @@ def attach(session: Session, observer: Observer, options: Options) -> Desktop:
             )
             wayland.catch_up()
         if isinstance(windows := desktop.parts.get(ports.Windows), ForeignToplevels):
-            made.seat.focus = windows.focused_app
+            made.seat.focus = lambda: windows.focused_app(made.seat.focus_by_xwayland())
         places = "This compositor does not let other programs see or set where windows are."
         desktop.gaps.update(dict.fromkeys((ports.WindowPlacement, ports.Visibility), places))
         desktop.gaps[ports.Workspaces] = "Only Sway and Hyprland have workspaces that we can use."

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from deskbrid import waiting
 from deskbrid.backends.wayland.connection import Connection, Proxy
+from deskbrid.backends.wayland.xwayland import Xwayland
 from deskbrid.host import quiet
+from deskbrid.protocol.errors import DeskbridError
 
 POINTER, KEYBOARD = 1, 2
 # Lets apps other than the focused one take up a new device.
 _BIND_SECONDS = 0.15
-_UNKNOWN_APP_KEYS = 2
 _CHROMIUM_APP_IDS = re.compile("(google-)?chrom(e|ium)|brave|vivaldi|microsoft-edge|code", re.I)
 
 
@@ -22,6 +23,8 @@ class Focus(NamedTuple):
     pid: int | None
     is_xwayland: bool
     app_id: str = ""
+    #: Tells one window from another, where the desktop can.
+    window: object = None
 
     @property
     def is_chromium(self) -> bool:
@@ -39,11 +42,22 @@ def now_ms() -> int:
 
 
 class Seat:
-    def __init__(self, wayland: Connection) -> None:
-        self._wayland = wayland
+    def __init__(self, wayland: Connection, xwayland: Xwayland) -> None:
+        self._wayland, self.xwayland = wayland, xwayland
         self.proxy = wayland.bind("wl_seat", 3)
-        #: A desktop that knows its focused app replaces this.
-        self.focus: Callable[[], Focus] = lambda: Focus(None, is_xwayland=True)
+        # A desktop that knows better replaces these.
+        self.focus: Callable[[], Focus] = self.focus_by_xwayland
+        self.check_keys_get_through: Callable[[], None] = lambda: None
+        self.return_pointer_to_apps: Callable[[], None] | None = None
+        self.has_replaced_keymap: Callable[[], bool] = lambda: False
+
+    def focus_by_xwayland(self) -> Focus:
+        """For a compositor that tells no pids."""
+        try:
+            pid = self.xwayland.focused_pid() if self.xwayland.is_running() else None
+        except DeskbridError:
+            return Focus(None, is_xwayland=True)
+        return Focus(pid, is_xwayland=pid is not None)
 
     def device(self, capability: int, create: Callable[[], Proxy]) -> Callable[[], Proxy]:
         """Returns what gives the device. Its first call must be made without the lock.
@@ -79,7 +93,5 @@ class Seat:
         return get
 
     def await_x_app(self, keys: int, until: float) -> bool:
-        pid, is_xwayland, _ = self.focus()
-        return not is_xwayland or quiet.wait_until_asleep(
-            pid, keys if pid else _UNKNOWN_APP_KEYS, until
-        )
+        focus = self.focus()
+        return not focus.is_xwayland or quiet.wait_until_asleep(focus.pid, keys, until)

@@ -31,9 +31,9 @@ class ForeignToplevels(Windows, WindowStates):
             self._wayland.catch_up()
             return list(reversed(self._records.values()))
 
-    def focused_app(self) -> Focus:
-        app_id = next((each["app_id"] for each in self.windows() if each["is_focused"]), "")
-        return Focus(None, is_xwayland=True, app_id=app_id)  # It may be, for all we can tell.
+    def focused_app(self, known: Focus) -> Focus:
+        window = next((each for each in self.windows() if each["is_focused"]), None)
+        return known._replace(app_id=window["app_id"], window=window["id"]) if window else known
 
     def focus(self, window: Window) -> None:
         self._ask(window, ("unset_minimized",), ("activate", self._seat))

@@ -36,7 +36,9 @@ class I3Windows(EwmhWindows):
 
     def workspace_id(self, index: int, name: str) -> int:
         """The workspace's number: its index shifts whenever an empty one disappears."""
-        return self._workspace_ids.of(name)
+        return self._workspace_ids.of(
+            name, self._mirror.root.text("_NET_DESKTOP_NAMES").split("\0")
+        )
 
     def can_create(self, workspace_id: int) -> bool:
         return workspace_id >= 0

@@ -1,0 +1,103 @@
+"""Sway's own habits."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from deskbrid import BackendError, NotSupported
+from tests.rigs.apps import Apps
+from tests.rigs.daemon import Daemon
+from tests.rigs.poll import becomes, until
+from tests.rigs.sandbox import stopped
+from tests.rigs.wayland import SwayDesktop
+
+
+@pytest.fixture
+def sway():
+    with SwayDesktop() as desktop, Daemon(desktop) as daemon:
+        client = daemon.client()
+        with Apps(desktop, client) as apps:
+            yield desktop, client, apps
+
+
+def test_asking_for_the_pointer_leaves_the_focus_alone(sway):
+    desktop, client, apps = sway
+    desktop.swaymsg("focus_follows_mouse yes")
+    apps.gtk()
+    right = apps.gtk()
+    client.input_mouse("move", 100, 300)
+    client.windows_focus(right.id)
+    assert client.input_mouse_position() == {"x": 100, "y": 300}
+    client.input_keyboard("type", text="here")
+    becomes(right.text, "here")
+
+
+def test_an_open_menu_does_not_keep_the_keys(sway):
+    _, client, apps = sway
+    wanted, other = apps.gtk(), apps.gtk()
+    client.input_keyboard("key", key="Menu")
+    until(other.has_popup)
+    client.input_keyboard("type", text="MENU", window_id=wanted.id)
+    becomes(lambda: (wanted.text(), other.text()), ("MENU", ""))
+
+
+def test_retries_never_end_a_stalled_app(sway):
+    _, client, apps = sway
+    app, typed = apps.foot(), 0
+    with stopped(app.process):
+        for _ in range(40):
+            try:
+                typed += client.input_keyboard("type", text="xY" * 125, timeout_ms=30)["typed"]
+            except BackendError as error:
+                typed += error.details["typed"]
+    becomes(app.text, "xY" * (typed // 2))
+    assert 0 < typed < 10000
+
+
+def test_a_new_layout_midway_changes_nothing(sway):
+    desktop, client, apps = sway
+    app = apps.gtk()
+    with ThreadPoolExecutor() as pool:
+        typing = pool.submit(client.input_keyboard, "type", text="yz-é" * 2, delay_ms=400)
+        until(app.text)
+        desktop.swaymsg("input * xkb_layout de")
+        typing.result()
+    becomes(app.text, "yz-é" * 2)
+
+
+def test_text_is_refused_in_a_binding_mode(sway):
+    desktop, client, apps = sway
+    app = apps.gtk()
+    desktop.swaymsg("mode resize bindsym Escape mode default")
+    desktop.swaymsg("mode resize")
+    with pytest.raises(BackendError, match="resize"):
+        client.input_keyboard("type", text="hello")
+    client.input_keyboard("key", key="Escape")
+    client.input_keyboard("type", text="now")
+    becomes(app.text, "now")
+
+
+def test_window_actions_do_only_what_was_asked(sway):
+    desktop, client, apps = sway
+    tile, away = apps.gtk(), apps.gtk()
+    client.workspaces_move_window(away.id, 2)
+    place = {"x": 40, "y": 50, "width": 400, "height": 300}
+    moved = client.windows_move_resize(away.id, **place)
+    assert (moved["workspace_id"], moved["geometry"]) == (2, place)
+    before = client.windows_get(tile.id)["geometry"]
+    client.windows_minimize(tile.id)
+    assert client.windows_restore(tile.id)["geometry"] == before
+    apps.gtk()
+    desktop.swaymsg("layout tabbed; focus parent; floating enable")
+    with pytest.raises(NotSupported, match="group"):
+        client.windows_minimize(tile.id)
+
+
+def test_two_workspaces_with_one_number(sway):
+    desktop, client, apps = sway
+    for name in ("2:web", "2:mail"):
+        desktop.swaymsg(f"workspace {name}")
+        apps.gtk()
+    for workspace in client.workspaces_list():
+        client.workspaces_switch(workspace["id"])
+        assert desktop.active_workspace_name() == workspace["name"]
