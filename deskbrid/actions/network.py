@@ -7,9 +7,11 @@ from deskbrid.host.network import joining, manager, radio
 from deskbrid.host.network.manager import NetworkInterface, NetworkManager, NetworkStatus
 from deskbrid.host.network.radio import WifiNetwork
 from deskbrid.protocol.action import action
+from deskbrid.protocol.errors import InvalidParams
 from deskbrid.protocol.parameters import Param
 
 Interface = Annotated[str | None, Param("Only this Wi-Fi interface, such as wlan0")]
+_SSID_BYTES = 32
 
 
 class NetworkInterfaces(TypedDict):
@@ -52,7 +54,19 @@ def scan(
     return {"networks": [sighting.network for sighting in radio.sightings(ready)]}
 
 
-@action("network.wifi.connect", effect="admin", example={"ssid": "Home"}, modules=JEEPNEY)
+def _check_ssid(ssid: str, hidden: bool = False, **_: object) -> None:
+    # A name from a scan can be longer, since its bytes may be escaped.
+    if hidden and len(ssid.encode()) > _SSID_BYTES:
+        raise InvalidParams(f"ssid is longer than the limit of {_SSID_BYTES} bytes.")
+
+
+@action(
+    "network.wifi.connect",
+    effect="admin",
+    example={"ssid": "Home"},
+    modules=JEEPNEY,
+    check=_check_ssid,
+)
 def connect(
     network: NetworkManager,
     /,

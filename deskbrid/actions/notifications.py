@@ -1,5 +1,6 @@
 """Desktop notifications."""
 
+import os.path
 from typing import Annotated, TypedDict
 
 from deskbrid.actions.clipboard import Cleared
@@ -17,6 +18,7 @@ from deskbrid.protocol.action import action
 from deskbrid.protocol.errors import InvalidParams
 from deskbrid.protocol.events import EVENTS
 from deskbrid.protocol.parameters import Param
+from deskbrid.protocol.phrases import quote
 
 EVENTS.update(
     {
@@ -37,11 +39,34 @@ class NotificationHistory(TypedDict):
     entries: list[Notification]
 
 
+def _check_content(
+    body: str = "", icon: str = "", actions: dict[str, str] | None = None, **_: object
+) -> None:
+    for name, size, limit, unit in (
+        ("body", len(body), TEXT_CHARACTERS, "characters"),
+        ("icon", len(icon), limits.NAME_CHARACTERS, "characters"),
+        ("actions", len(actions or ()), MOST_ACTIONS, "buttons"),
+    ):
+        if size > limit:
+            raise InvalidParams(
+                f"{name} is past the limit of {limit} {unit}.",
+                limit=f"notification_{name}",
+                value=limit,
+            )
+    for name, text in (("body", body), ("icon", icon)):
+        if "\0" in text:
+            raise InvalidParams(f"{name} must not hold a NUL character.")
+    # The server would look in its own folder, and silently show no icon.
+    if "/" in icon and not icon.startswith(("/", "~", "file://")):
+        raise InvalidParams(f"icon must be a name or an absolute path, not {quote(icon)}.")
+
+
 @action(
     "notification.send",
     effect="change",
     example={"title": "Build finished", "body": "All tests passed"},
     modules=JEEPNEY,
+    check=_check_content,
 )
 def send(
     server: NotificationServer,
@@ -64,21 +89,10 @@ def send(
 
     A press of one of its buttons comes as the event notification.action.
     """
-    for name, size, limit, unit in (
-        ("body", len(body), TEXT_CHARACTERS, "characters"),
-        ("icon", len(icon), limits.NAME_CHARACTERS, "characters"),
-        ("actions", len(actions or ()), MOST_ACTIONS, "buttons"),
-    ):
-        if size > limit:
-            raise InvalidParams(
-                f"{name} is past the limit of {limit} {unit}.",
-                limit=f"notification_{name}",
-                value=limit,
-            )
     notification_id = server.send(
         app_name=app_name,
         replaces_id=replaces_id or 0,
-        icon=icon,
+        icon=os.path.expanduser(icon),
         title=title,
         body=body,
         actions=actions or {},

@@ -8,7 +8,9 @@ from deskbrid.host.bus.buses import JEEPNEY
 from deskbrid.host.systemd.inhibitors import KINDS, Inhibitor, Inhibitors
 from deskbrid.host.systemd.logind import Logind, LoginSession, PowerAction
 from deskbrid.protocol.action import action
+from deskbrid.protocol.errors import InvalidParams
 from deskbrid.protocol.parameters import Param
+from deskbrid.protocol.phrases import quote
 
 Device = Annotated[str | None, Param("One of devices; by default the panel's own")]
 
@@ -47,7 +49,18 @@ def sessions(logind: Logind, /) -> LoginSessions:
     return {"sessions": logind.sessions()}
 
 
-@action("system.inhibit", effect="admin", example={"why": "A backup is running"}, modules=JEEPNEY)
+def _check_kinds(what: list[str] | None = None, **_: object) -> None:
+    if unknown := [kind for kind in what or () if kind not in KINDS]:
+        raise InvalidParams(f"what takes {', '.join(KINDS)}, not {quote(unknown[0])}.")
+
+
+@action(
+    "system.inhibit",
+    effect="admin",
+    example={"why": "A backup is running"},
+    modules=JEEPNEY,
+    check=_check_kinds,
+)
 def inhibit(
     inhibitors: Inhibitors,
     /,

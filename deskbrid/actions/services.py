@@ -31,6 +31,11 @@ class JournalEntries(TypedDict):
     entries: list[JournalEntry]
 
 
+def _check_name(name: str = "", unit: str = "", **_: object) -> None:
+    if name or unit:
+        unit_name(name or unit)
+
+
 @action("service.list", effect="read", example={"state": "failed"}, modules=JEEPNEY)
 def list_services(
     systemd: Systemd,
@@ -48,42 +53,41 @@ def list_services(
     return {"units": [u for u in units if state in (None, u["active_state"], u["sub_state"])]}
 
 
-@action("service.status", effect="read", example=_EXAMPLE, modules=JEEPNEY)
+@action("service.status", effect="read", example=_EXAMPLE, modules=JEEPNEY, check=_check_name)
 def status(systemd: Systemd, /, *, name: Name, scope: Whose = "system") -> UnitStatus:
     """Describe one unit."""
-    name = unit_name(name)
-    return manager.status(systemd.manager(scope), name)
+    return manager.status(systemd.manager(scope), unit_name(name))
 
 
-@action("service.start", effect="admin", example=_EXAMPLE, modules=JEEPNEY)
+@action("service.start", effect="admin", example=_EXAMPLE, modules=JEEPNEY, check=_check_name)
 def start(systemd: Systemd, /, *, name: Name, scope: Whose = "system") -> UnitStatus:
     """Start a unit, and wait until systemd says that it has started.
 
-    A failure is an error with the unit's last journal lines. For Type=simple, systemd says so as
-    soon as the process exists; service.changed tells if it fails later.
+    A failure is an error with the unit's last journal lines. A service of Type=simple never says
+    that it is ready, so it must last 0.3 seconds; service.changed tells if it fails later.
     """
     return systemd.run_job(scope, "start", unit_name(name))
 
 
-@action("service.stop", effect="admin", example=_EXAMPLE, modules=JEEPNEY)
+@action("service.stop", effect="admin", example=_EXAMPLE, modules=JEEPNEY, check=_check_name)
 def stop(systemd: Systemd, /, *, name: Name, scope: Whose = "system") -> UnitStatus:
     """Stop a unit, and wait until it has stopped."""
     return systemd.run_job(scope, "stop", unit_name(name))
 
 
-@action("service.restart", effect="admin", example=_EXAMPLE, modules=JEEPNEY)
+@action("service.restart", effect="admin", example=_EXAMPLE, modules=JEEPNEY, check=_check_name)
 def restart(systemd: Systemd, /, *, name: Name, scope: Whose = "system") -> UnitStatus:
     """Stop a unit if it runs, then start it as service.start does."""
     return systemd.run_job(scope, "restart", unit_name(name))
 
 
-@action("service.enable", effect="admin", example=_EXAMPLE, modules=JEEPNEY)
+@action("service.enable", effect="admin", example=_EXAMPLE, modules=JEEPNEY, check=_check_name)
 def enable(systemd: Systemd, /, *, name: Name, scope: Whose = "system") -> UnitStatus:
     """Have a unit start at boot or login. This does not start it now."""
     return systemd.set_enabled(scope, unit_name(name), True)
 
 
-@action("service.disable", effect="admin", example=_EXAMPLE, modules=JEEPNEY)
+@action("service.disable", effect="admin", example=_EXAMPLE, modules=JEEPNEY, check=_check_name)
 def disable(systemd: Systemd, /, *, name: Name, scope: Whose = "system") -> UnitStatus:
     """Undo service.enable. This does not stop the unit."""
     return systemd.set_enabled(scope, unit_name(name), False)
@@ -95,7 +99,9 @@ def list_timers(systemd: Systemd, /, *, scope: Whose = "system") -> Timers:
     return {"timers": manager.timers(systemd.manager(scope))}
 
 
-@action("journal.query", effect="read", example={"unit": "cups", "since": "today"})
+@action(
+    "journal.query", effect="read", example={"unit": "cups", "since": "today"}, check=_check_name
+)
 def query(
     journal: Journal,
     /,
@@ -109,7 +115,8 @@ def query(
 ) -> JournalEntries:
     """Read the newest entries of the journal, oldest first.
 
-    A number for since or until counts seconds from 1970, as timestamp does.
+    A number for since or until counts seconds from 1970, as timestamp does. Give one with a
+    fraction as a string.
     """
     since, until = (
         f"@{when}" if when and when.replace(".", "", 1).isdigit() else when

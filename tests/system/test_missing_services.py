@@ -77,6 +77,22 @@ def test_a_bad_unit_name_is_refused_first(bare_daemon, name):
     client = bare_daemon.client()
     for action in ("service.status", "service.start", "service.enable"):
         with pytest.raises(InvalidParams):
-            client.call(action, name=name)
+            client.call(action, name=name, dry_run=True)
     with pytest.raises(InvalidParams):
-        client.journal_query(name)
+        client.journal_query(name, dry_run=True)
+
+
+@pytest.mark.parametrize(
+    ("action", "values", "hint"),
+    [
+        ("system.inhibit", {"what": ["nap"]}, "what takes"),
+        ("notification.send", {"title": "T", "body": "a\0"}, "body must not hold a NUL"),
+        ("notification.send", {"title": "T", "icon": "a\0"}, "icon must not hold a NUL"),
+        ("notification.send", {"title": "T", "body": "x" * 65537}, "limit"),
+        ("notification.send", {"title": "T", "icon": "./a.png"}, "absolute path"),
+        ("network.wifi.connect", {"ssid": "x" * 33, "hidden": True}, "32 bytes"),
+    ],
+)
+def test_a_dry_run_refuses_what_needs_no_bus_to_judge(bare_daemon, action, values, hint):
+    with pytest.raises(InvalidParams, match=hint):
+        bare_daemon.client().call(action, **values, dry_run=True)

@@ -144,8 +144,17 @@ def test_a_server_without_markup_gets_the_text_as_it_is(sandbox):
     ((*_, body, _, hints, _),) = server.calls("Notify")
     assert (body, hints["urgency"]) == (MARKUP, ("y", 0))
     assert client.notification_history()["entries"][0]["body"] == MARKUP
+    client.notification_send("Title", icon="~/a.png")
+    assert server.calls("Notify")[-1][2] == f"{sandbox.home}/a.png"
     with pytest.raises(NotSupported, match="no buttons"):
         client.notification_send("Title", actions={"go": "Go"})
+
+
+def test_a_server_may_answer_an_unknown_id_with_an_error(sandbox):
+    server = plain_server(PrivateBus(sandbox))
+    server.refuse(PATH, "", "CloseNotification", "u", "org.freedesktop.DBus.Error.Failed", "")
+    with pytest.raises(NotFound, match="No notification 9 is open"):
+        client_of_new_daemon(sandbox).notification_close(9)
 
 
 def test_the_history_is_bounded_and_can_be_cleared(sandbox):

@@ -4,7 +4,7 @@ import time
 
 from deskbrid import waiting
 from deskbrid.host.bus.buses import SessionBus
-from deskbrid.host.bus.errors import Peer
+from deskbrid.host.bus.errors import Peer, tolerating
 from deskbrid.host.bus.remote import Remote
 from deskbrid.host.notifications import markup
 from deskbrid.host.notifications.monitor import (
@@ -66,8 +66,9 @@ class NotificationServer(Service):
         server, closed_at = self._remote(), self._monitor.closed_at
         self._monitor.catch_up()
         asked = time.monotonic()
-        # Servers succeed for any id, and may tell only the app that sent the notification.
-        server.call("CloseNotification", "u", notification_id)
+        # Most servers succeed for any id, and may tell only the app that sent the notification.
+        with tolerating("Failed", "InvalidId"):
+            server.call("CloseNotification", "u", notification_id)
         if not waiting.wait_until(
             lambda: closed_at.get(notification_id, 0) > asked, waiting.briefly(_CLOSE_SECONDS)
         ):

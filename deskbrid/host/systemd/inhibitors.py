@@ -41,8 +41,6 @@ class Inhibitors(Service):
         self._logind.check()
 
     def take(self, what: list[str], why: str) -> str:
-        if unknown := [kind for kind in what if kind not in KINDS]:
-            raise InvalidParams(f"what takes {', '.join(KINDS)}, not {quote(unknown[0])}.")
         inhibitor_id = f"inhibitor-{os.urandom(4).hex()}"
         (descriptor,) = self._logind.manager().call(
             "Inhibit", "ssss", ":".join(dict.fromkeys(what)), _WHO + inhibitor_id, why, "block"
