@@ -20,6 +20,9 @@ UNITS = {
     "test-needy.service": "[Unit]\nRequires=test-broken.service\nAfter=test-broken.service\n"
     + SLEEPER,
     "test-picky.service": f"[Unit]\nConditionPathExists=/nowhere\n{SLEEPER}",
+    "test-typo.service": "[Service]\nExecStart=/no/such/program",
+    "test-flaky.service": "[Service]\nExecStart=false\nRestart=always\nRestartSec=1h",
+    "test-quick.service": "[Service]\nExecStart=true",
     "test-once.timer": "[Timer]\nOnActiveSec=0\nOnCalendar=2099-01-01 UTC\nAccuracySec=1ms",
     "test-web.timer": "[Timer]\nOnActiveSec=1h",
     "-guarded.service": SLEEPER,
@@ -105,6 +108,26 @@ def test_a_failed_start_has_the_last_journal_lines(client, scope):
         client.service_start("test-needy", scope=scope)
     with pytest.raises(BackendError, match="condition"):
         client.service_start("test-picky", scope=scope)
+
+
+@BOTH_SCOPES
+def test_a_simple_service_that_dies_at_once_has_failed_to_start(client, scope):
+    for name in ("test-typo", "test-flaky"):
+        with pytest.raises(BackendError, match=r"failed to start \(exit-code"):
+            client.service_start(name, scope=scope)
+    assert client.service_start("test-quick", scope=scope)["result"] == "success"
+
+
+@pytest.mark.parametrize("change", ["ln -sf /dev/null", "rm", "echo [Service] >"])
+def test_a_service_stops_whatever_became_of_its_file(machine, client, change):
+    path = "/etc/systemd/user/test-doomed.service"
+    machine.script(f"rm -f {path}; cat >{path}", SLEEPER)
+    systemctl(machine, "user", "daemon-reload")
+    client.service_start("test-doomed", scope="user")
+    machine.script(f"{change} {path}")
+    systemctl(machine, "user", "daemon-reload")
+    assert client.service_stop("test-doomed", scope="user")["main_pid"] is None
+    assert show(machine, "user", "test-doomed", "MainPID") == "0"
 
 
 @BOTH_SCOPES

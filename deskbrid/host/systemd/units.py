@@ -2,13 +2,13 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from deskbrid import waiting
 from deskbrid.control.events import EventHub
 from deskbrid.host.bus.buses import Bus, SessionBus, SystemBus
-from deskbrid.host.bus.errors import tolerating
+from deskbrid.host.bus.errors import last_word, tolerating
 from deskbrid.host.bus.remote import Heard, Remote
 from deskbrid.host.bus.watch import Watch
 from deskbrid.host.session import SessionVariables
@@ -18,10 +18,10 @@ from deskbrid.host.systemd.manager import PEERS, ROOT, SERVICE, UNIT, UnitStatus
 from deskbrid.host.systemd.names import Scope
 from deskbrid.protocol.errors import (
     BackendError,
+    DeskbridError,
     InvalidParams,
     NotFound,
     NotSupported,
-    PermissionDenied,
     timed_out,
 )
 from deskbrid.services import Service
@@ -29,6 +29,7 @@ from deskbrid.services import Service
 # By default systemd gives a unit 90 s to stop and 90 s to start.
 _JOB_PATIENCE = 200
 _RELOAD_PATIENCE = 30
+_FIRST_SECONDS = 0.3
 
 
 class Systemd(Service):
@@ -64,20 +65,27 @@ class Systemd(Service):
         """`verb` is start, stop or restart."""
         manager, began = self.manager(scope), time.time()
         before = status(manager, name)
-        with _kept_loaded(manager, name):
-            outcome = _finished_job(manager, verb, name)
+
+        def look() -> UnitStatus:
             try:
-                unit = status(manager, name)
+                return status(manager, name)
             except NotFound:
                 # A transient unit has nothing to be loaded from again.
-                unit = {**before, "active_state": "inactive", "sub_state": "dead", "main_pid": None}
+                return {**before, "active_state": "inactive", "sub_state": "dead", "main_pid": None}
+
+        with _kept_loaded(manager, name):
+            outcome = _finished_job(manager, verb, name)
+            unit = look()
             was_started = outcome == "done" and verb != "stop"
+            ran_already = before["main_pid"] and before["main_pid"] == unit["main_pid"]
+            if was_started and name.endswith(".service") and not ran_already:
+                unit = _after_first_moments(manager, unit, look)
             if was_started and unit["active_state"] == "inactive" and _was_skipped(manager, name):
                 outcome = "a condition is not met"
-        if outcome == "done" and (verb == "stop" or unit["active_state"] != "failed"):
+        if outcome == "done" and (verb == "stop" or not _has_failed(unit)):
             return unit
         lines = self._journal.last_words(scope, unit["name"], _last_pid(manager, name), began)
-        why = unit["result"] if unit["active_state"] == "failed" else outcome
+        why = unit["result"] if _has_failed(unit) else outcome
         raise BackendError(
             f"{name} failed to {verb} ({why or outcome}). "
             + ("\n  ".join(["Its last lines:", *lines]) if lines else "See journal.query."),
@@ -113,13 +121,40 @@ class Systemd(Service):
         return unit
 
 
+def _has_failed(unit: UnitStatus) -> bool:
+    """One that waits for its automatic restart is "activating"."""
+    state = unit["active_state"]
+    return state == "failed" or (state != "active" and unit["result"] not in (None, "success"))
+
+
+def _after_first_moments(
+    manager: Remote, unit: UnitStatus, look: Callable[[], UnitStatus]
+) -> UnitStatus:
+    """systemd calls a simple service started even before it has looked for the program."""
+
+    def ended() -> UnitStatus | None:
+        now = look()
+        return None if now["active_state"] == "active" else now
+
+    with tolerating("NoSuchUnit"):
+        service = manager.at(manager.call("GetUnit", "s", unit["name"])[0], SERVICE)
+        if service.get("Type") != "simple":
+            return unit
+    # It must end early enough for the last look to beat the request's deadline.
+    spare = waiting.remaining(waiting.deadline()) / 2
+    return waiting.wait_until(ended, waiting.briefly(min(_FIRST_SECONDS, spare))) or unit
+
+
 @contextlib.contextmanager
 def _kept_loaded(manager: Remote, name: str) -> Iterator[None]:
     """systemd forgets how an inactive unit fared, unless someone holds on to it."""
     try:
-        # A polkit rule may allow the job and not this.
-        with contextlib.suppress(PermissionDenied):
+        try:
             manager.call("RefUnit", "s", name)
+        except DeskbridError as error:
+            # A masked or broken unit can still be stopped, and polkit may allow only the job.
+            if not last_word(error):
+                raise
         yield
     finally:
         manager.tell("UnrefUnit", "s", name)
