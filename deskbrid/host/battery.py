@@ -9,7 +9,15 @@ from deskbrid.host.bus.remote import Properties
 _NAME = "org.freedesktop.UPower"
 _STATES = {1: "charging", 2: "discharging", 3: "empty", 4: "full", 5: "paused", 6: "paused"}
 _MAINS = 1
-_KINDS = {2: "battery", 3: "ups", 5: "mouse", 6: "keyboard", 8: "phone"}
+_KINDS = {2: "battery", 3: "ups", 5: "mouse", 6: "keyboard", 8: "phone", 10: "tablet"}
+_KINDS |= {
+    12: "gamepad",
+    13: "pen",
+    14: "touchpad",
+    17: "headset",
+    18: "speakers",
+    19: "headphones",
+}
 
 
 class Charge(TypedDict):

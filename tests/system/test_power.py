@@ -20,10 +20,10 @@ from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON
 LOGIN, ROOT = "org.freedesktop.login1", "/org/freedesktop/login1"
 MANAGER, SESSION = f"{LOGIN}.Manager", f"{LOGIN}.Session"
 METHODS = {
-    "suspend": "SuspendWithFlags",
-    "hibernate": "HibernateWithFlags",
-    "reboot": "RebootWithFlags",
-    "shutdown": "PowerOffWithFlags",
+    "suspend": "Suspend",
+    "hibernate": "Hibernate",
+    "reboot": "Reboot",
+    "shutdown": "PowerOff",
 }
 WITH_BACKLIGHTS_IN = """
 import runpy, sys
@@ -40,7 +40,7 @@ def logind(sandbox):
     mock = Mock(PrivateBus(sandbox, "system"), LOGIN, ROOT, "logind")
     mock.do("AddUser", "usb", os.getuid(), "ann", True)
     for method in METHODS.values():
-        mock.add_method(ROOT, MANAGER, method, "t")
+        mock.add_method(ROOT, MANAGER, method, "b")
     mock.add_method(ROOT, MANAGER, "GetUser", "u", "o", f"ret = '{ROOT}/user/%d' % args[0]")
     return mock
 
@@ -60,12 +60,25 @@ def inhibitors(logind):
     return logind.do("ListInhibitors", interface=MANAGER)
 
 
-def test_each_power_action_makes_one_call_that_heeds_inhibitors(logind, client):
+def test_each_power_action_makes_one_call_that_allows_no_prompt(logind, client):
     for action, method in METHODS.items():
         client.system_power(action, dry_run=True)
         assert logind.calls(method) == []
         assert client.system_power(action) == {"action": action}
-        assert logind.calls(method) == [[1]]
+        assert logind.calls(method) == [[False]]
+
+
+def test_the_users_own_inhibitor_holds_a_power_action_back(logind, client):
+    for what, blocked, free in (
+        ("sleep", "suspend", "reboot"),
+        ("shutdown", "shutdown", "hibernate"),
+    ):
+        held = client.system_inhibit(["idle", what], why="A backup")
+        with pytest.raises(PermissionDenied, match="A backup"):
+            client.system_power(blocked)
+        assert logind.calls(METHODS[blocked]) == []
+        client.system_power(free)
+        client.system_release_inhibit(**held)
 
 
 def test_refusals(logind, client):
@@ -75,7 +88,7 @@ def test_refusals(logind, client):
         ("login1.SleepVerbNotSupported", "Not enough swap", NotSupported, "Not enough swap"),
         ("login1.OperationInProgress", "Already going", BackendError, "Already going"),
     ):
-        logind.refuse(ROOT, MANAGER, METHODS["hibernate"], "t", f"org.freedesktop.{name}", text)
+        logind.refuse(ROOT, MANAGER, METHODS["hibernate"], "b", f"org.freedesktop.{name}", text)
         with pytest.raises(kind, match=hint):
             client.system_power("hibernate")
 
@@ -148,6 +161,8 @@ def test_battery(sandbox):
     charge = {**empty, "percentage": 42, "state": "discharging", "seconds_to_empty": 1800}
     batteries = [{**charge, "kind": "battery", "model": "Cell"}]
     assert client.system_battery() == {**charge, "on_battery": True, "batteries": batteries}
+    upower.set(f"{upower.path}/devices/BAT0", f"{upower.name}.Device", Type=("u", 17))
+    assert client.system_battery()["batteries"][0]["kind"] == "headset"
 
 
 def test_backlight(sandbox, logind):

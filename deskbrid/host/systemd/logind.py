@@ -7,17 +7,18 @@ from deskbrid.host.bus.buses import SystemService
 from deskbrid.host.bus.errors import Peer, last_word, tolerating
 from deskbrid.host.bus.remote import Remote
 from deskbrid.protocol.errors import DeskbridError, NotSupported, PermissionDenied, timed_out
+from deskbrid.protocol.phrases import quote
 
 PowerAction = Literal["suspend", "hibernate", "reboot", "shutdown", "lock", "logout"]
 
 _NAME = "org.freedesktop.login1"
+# Each with the inhibitor that forbids it. Their variants with flags need systemd 248.
 _METHODS = {
-    "suspend": "SuspendWithFlags",
-    "hibernate": "HibernateWithFlags",
-    "reboot": "RebootWithFlags",
-    "shutdown": "PowerOffWithFlags",
+    "suspend": ("Suspend", "sleep"),
+    "hibernate": ("Hibernate", "sleep"),
+    "reboot": ("Reboot", "shutdown"),
+    "shutdown": ("PowerOff", "shutdown"),
 }
-_ROOT_HEEDS_INHIBITORS = 1
 _PATIENCE = 10
 _LOCK_PATIENCE = 5
 
@@ -73,16 +74,24 @@ class Logind(SystemService):
         elif action == "logout":
             self.main_session().call("Terminate", patience=_PATIENCE)
         else:
-            try:
-                method = _METHODS[action]
-                self.manager().call(method, "t", _ROOT_HEEDS_INHIBITORS, patience=_PATIENCE)
-            except DeskbridError as error:
-                if "inhibit" not in f"{last_word(error)} {error.message}".lower():
-                    raise
-                raise PermissionDenied(
-                    f"An inhibitor forbids {action}. system.inhibitors says whose it is.",
-                    **error.details,
-                ) from None
+            _power(self.manager(), action)
+
+
+def _power(manager: Remote, action: PowerAction) -> None:
+    method, inhibitor = _METHODS[action]
+    remedy = "See system.inhibitors."
+    # Before release 257, logind overlooks the caller's own inhibitors, and root overrides all.
+    for what, who, why, mode, *_ in manager.call("ListInhibitors")[0]:
+        if mode == "block" and inhibitor in what.split(":"):
+            raise PermissionDenied(f"{quote(who)} forbids {action}: {quote(why)}. {remedy}")
+    try:
+        manager.call(method, "b", False, patience=_PATIENCE)
+    except DeskbridError as error:
+        if "inhibit" not in f"{last_word(error)} {error.message}".lower():
+            raise
+        raise PermissionDenied(
+            f"An inhibitor forbids {action}. {remedy}", **error.details
+        ) from None
 
 
 def _lock(session: Remote) -> None:
