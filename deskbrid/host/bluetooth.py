@@ -101,9 +101,11 @@ class Bluez(SystemService):
             self.stop_scan()
 
     def connect(self, wanted: str) -> BluetoothDevice:
-        remote, _ = self._find(wanted, must_be_powered=True)
+        remote, device = self._find(wanted, must_be_powered=True)
+        # Connect also adds profiles to a connection that is there, which is not ours to end.
+        cancel = None if device["Connected"] else "Disconnect"
         with tolerating("AlreadyConnected"):
-            _call_or_cancel(remote, "Connect", "Disconnect", _PATIENCE)
+            _call_or_cancel(remote, "Connect", cancel, _PATIENCE)
         return self._once(remote, "Connected", True)
 
     def disconnect(self, wanted: str) -> BluetoothDevice:
@@ -175,11 +177,11 @@ def _powered(adapters: dict[str, Properties]) -> list[str]:
     raise NotSupported("Bluetooth is off. Turn it on: bluetoothctl power on")
 
 
-def _call_or_cancel(device: Remote, method: str, cancel: str, patience: float) -> None:
+def _call_or_cancel(device: Remote, method: str, cancel: str | None, patience: float) -> None:
     try:
         device.call(method, patience=patience)
     except BackendError as error:
-        if not last_word(error):
+        if cancel and not last_word(error):
             # We stopped waiting, so it must not succeed behind the caller's back.
             device.tell(cancel)
         elif last_word(error).startswith("Authentication"):

@@ -81,6 +81,14 @@ def test_pairing_that_runs_out_of_time_is_cancelled(bluez, client):
     becomes(lambda: bluez.calls("CancelPairing", PHONES), [[]])
 
 
+def test_running_out_of_time_drops_no_connection_that_was_there(bluez, client):
+    client.bluetooth_connect(ADDRESS)
+    bluez.add_method(PHONES, DEVICE, "Connect", code="time.sleep(1)")
+    with pytest.raises(BackendError):
+        client.bluetooth_connect(ADDRESS, timeout_ms=500)
+    assert client.bluetooth_list()["devices"][0]["is_connected"]
+
+
 def test_no_guessing_between_devices(bluez, client):
     bluez.do("AddDevice", "sss", "hci0", "66:66:66:66:66:66", "Hörer", interface=MOCK)
     with pytest.raises(InvalidParams, match=f"Say {ADDRESS} or 66"):

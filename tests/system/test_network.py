@@ -20,7 +20,7 @@ from tests.rigs.poll import becomes
 NM, ROOT = "org.freedesktop.NetworkManager", "/org/freedesktop/NetworkManager"
 DEVICE, WIRELESS, WLAN = f"{NM}.Device", f"{NM}.Device.Wireless", f"{ROOT}/Devices/wlan0"
 HOME, PASSWORD, SECURITY = "Café -1", "correct horse", "802-11-wireless-security"
-ADD = "AddAndActivateConnection"
+ADD, PROFILE = "AddAndActivateConnection", f"{NM}.Settings.Connection"
 # The template's own version drops the settings, and can never fail.
 ACTIVATION = f"""
 profile = objects['{ROOT}/Settings'].AddConnection(args[0])
@@ -124,6 +124,38 @@ def test_a_saved_network_survives_a_wrong_password_and_is_never_doubled(nm, clie
     assert nm.calls("ActivateConnection", ROOT) == [[saved, WLAN, "/"]]
     client.network_wifi_connect(HOME, password=PASSWORD)
     assert len(profiles(nm)) == 1
+
+
+def test_a_profile_that_is_added_after_the_deadline_is_removed(nm, client):
+    nm.add_method(ROOT, NM, ADD, "a{sa{sv}}oo", "oo", f"time.sleep(2){ACTIVATION}")
+    with pytest.raises(BackendError, match=ADD):
+        client.network_wifi_connect(HOME, password="wrong horse", timeout_ms=1500)
+    assert len(nm.calls(ADD, ROOT)) == 1
+    becomes(lambda: profiles(nm), [])
+
+
+def change_saved(nm, setting, key, variant):
+    (path,) = profiles(nm)
+    settings = nm.do("GetSettings", path=path, interface=PROFILE)
+    settings[setting][key] = variant
+    nm.do("Update", "a{sa{sv}}", settings, path=path, interface=PROFILE)
+
+
+def test_a_new_password_does_not_weaken_a_wpa3_profile(nm, client):
+    client.network_wifi_connect(HOME, password=PASSWORD)
+    change_saved(nm, SECURITY, "key-mgmt", ("s", "sae"))
+    client.network_wifi_connect(HOME, password=PASSWORD)
+    assert nm.calls(ADD, ROOT)[-1][0][SECURITY]["key-mgmt"] == ("s", "sae")
+
+
+def test_a_profile_is_not_taken_from_its_other_users(nm, client):
+    client.network_wifi_connect(HOME, password=PASSWORD)
+    users = [f"user:{pwd.getpwuid(os.getuid()).pw_name}:", "user:bo:"]
+    change_saved(nm, "connection", "permissions", ("as", users))
+    answer_permissions(nm, {"settings.modify.system": "auth"})
+    with pytest.raises(PermissionDenied, match=r"modify\.system"):
+        client.network_wifi_connect(HOME, password=PASSWORD)
+    assert len(nm.calls(ADD, ROOT)) == 1
 
 
 def test_what_cannot_work_is_refused_before_anything_changes(nm, client):

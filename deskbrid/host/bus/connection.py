@@ -57,6 +57,7 @@ class Call:
         self._remote, self._method = remote, method
         self._began = monotonic()
         self._reply: Any = None
+        self.is_collected = False
         self._unanswered = threading.Lock()
         self._unanswered.acquire()
 
@@ -66,13 +67,14 @@ class Call:
         self._unanswered.release()
 
     def result(self, until: float) -> tuple[Any, ...]:
-        """Block for the reply's arguments, or raise its error. Call it once."""
+        """Block for the reply's arguments, or raise its error. Never once `is_collected`."""
         while not self._unanswered.acquire(
             timeout=min(waiting.remaining(until), _CHECKPOINT_SECONDS)
         ):
             if not waiting.remaining(until):
                 raise self._silence()
             waiting.checkpoint()
+        self.is_collected = True
         if self._reply is None:
             raise _closed()
         body: tuple[Any, ...] = self._reply.body

@@ -4,7 +4,9 @@ import contextlib
 import os
 import pwd
 import re
-from typing import Any
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from deskbrid import waiting
 from deskbrid.host.bus.errors import tolerating
@@ -22,6 +24,7 @@ from deskbrid.host.network.manager import (
 )
 from deskbrid.protocol.errors import (
     BackendError,
+    DeskbridError,
     InvalidParams,
     NotFound,
     NotSupported,
@@ -29,6 +32,9 @@ from deskbrid.protocol.errors import (
     timed_out,
 )
 from deskbrid.protocol.phrases import did_you_mean, quote
+
+if TYPE_CHECKING:
+    from deskbrid.host.bus.connection import Call
 
 #: By setting and key, variants.
 Settings = dict[str, dict[str, tuple[str, Any]]]
@@ -43,7 +49,6 @@ _REASONS = {
     **dict.fromkeys((5, 15, 16, 17), "it gave us no address"),
     **dict.fromkeys((11, 53), "it did not answer"),
 }
-_SSID_BYTES = 32
 _PATIENCE = 90
 
 
@@ -64,29 +69,47 @@ def join(
             failures.append(signal.body[2])
         waiting.wake()
 
+    def deactivate(active: str) -> None:
+        manager.tell("DeactivateConnection", "o", active)
+
+    def delete(profile: str, _active: str) -> None:
+        manager.at(profile, _PROFILE).tell("Delete")
+
     with device.listen("StateChanged", changed), contextlib.ExitStack() as on_failure:
         if saved and password is None:
-            (active,) = manager.call(
-                "ActivateConnection", "ooo", saved.path, device.path, NO_OBJECT, patience=_PATIENCE
-            )
-            on_failure.callback(manager.tell, "DeactivateConnection", "o", active)
+            call = manager.begin("ActivateConnection", "ooo", saved.path, device.path, NO_OBJECT)
+            (active,) = _undoable(call, deactivate, on_failure)
         else:
             # A copy takes the new password, so that a wrong one cannot destroy the right one.
             settings = _new_settings(manager, settings, seen, password, hidden)
-            path, active = manager.call(
-                "AddAndActivateConnection",
-                "a{sa{sv}}oo",
-                settings,
-                device.path,
-                seen.path,
-                patience=_PATIENCE,
+            call = manager.begin(
+                "AddAndActivateConnection", "a{sa{sv}}oo", settings, device.path, seen.path
             )
-            on_failure.callback(manager.at(path, _PROFILE).tell, "Delete")
+            _, active = _undoable(call, delete, on_failure)
         _await_activation(manager.at(active, ACTIVE), ssid, failures)
         on_failure.pop_all()
     if saved and password is not None:
         saved.call("Delete")
     return _with_addresses(device)
+
+
+def _undoable(
+    call: "Call", undo: Callable[..., None], on_failure: contextlib.ExitStack
+) -> tuple[Any, ...]:
+    """The reply, which `undo` gets on failure, even if it comes after we have stopped waiting."""
+
+    def undo_late() -> None:
+        with contextlib.suppress(DeskbridError):
+            undo(*call.result(waiting.deadline(_PATIENCE)))
+
+    try:
+        reply = call.result(waiting.deadline(_PATIENCE))
+    except DeskbridError:
+        if not call.is_collected:
+            threading.Thread(target=undo_late, name="wifi-undo", daemon=True).start()
+        raise
+    on_failure.callback(undo, *reply)
+    return reply
 
 
 def _with_addresses(device: Remote) -> NetworkInterface:
@@ -103,8 +126,6 @@ def _find(manager: Remote, ready: dict[str, Remote], ssid: str, hidden: bool) ->
         matches = (each for each in radio.sightings(ready) if each.network["ssid"] == ssid)
         return max(matches, key=lambda each: each.network["is_connected"], default=None)
 
-    if hidden and len(ssid.encode()) > _SSID_BYTES:
-        raise InvalidParams(f"ssid is longer than the limit of {_SSID_BYTES} bytes.")
     if not (seen := look()):
         radio.scan(manager, ready, ssid.encode() if hidden else None)
     if seen := seen or look():
@@ -140,11 +161,15 @@ def _new_settings(
     connection.pop("uuid", None)
     settings.setdefault(_WIFI, {"ssid": ("ay", seen.ssid), "hidden": ("b", hidden)})
     if security := _security(seen.network, password):
+        if saved.get(_SECURITY, {}).get("key-mgmt") == ("s", "sae"):
+            # The user chose WPA3 alone, although the network may offer WPA2 as well.
+            del security["key-mgmt"]
         settings[_SECURITY] = settings.get(_SECURITY, {}) | security
     if not allows(manager, "settings.modify.system"):
-        is_shared = saved and not connection.get("permissions", ("as", []))[1]
+        only_us = "as", [f"user:{pwd.getpwuid(os.getuid()).pw_name}:"]
+        is_shared = saved and connection.get("permissions") != only_us
         require_permission(manager, f"settings.modify.{'system' if is_shared else 'own'}")
-        connection["permissions"] = "as", [f"user:{pwd.getpwuid(os.getuid()).pw_name}:"]
+        connection["permissions"] = only_us
     return settings
 
 
