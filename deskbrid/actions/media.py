@@ -91,7 +91,7 @@ def set_volume(
     kind: Kind = "sink",
 ) -> AudioDevice:
     """Set the volume of every channel of a device. A muted one stays muted."""
-    return audio.change(kind, device, "volume", f"{volume}%")
+    return audio.set_volume(kind, device, volume)
 
 
 @action("audio.mute", effect="change")
@@ -104,7 +104,7 @@ def mute(
     kind: Kind = "sink",
 ) -> AudioDevice:
     """Mute or unmute a device."""
-    return audio.change(kind, device, "mute", str(int(muted)))
+    return audio.mute(kind, device, muted)
 
 
 @action("audio.set_default", effect="change", example={"device": "Headphones"})

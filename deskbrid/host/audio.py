@@ -1,6 +1,7 @@
 """Speakers and microphones of PulseAudio or PipeWire, through pactl."""
 
 import re
+from collections.abc import Callable
 from typing import Literal, TypedDict
 
 from deskbrid import waiting
@@ -37,17 +38,39 @@ class Audio(Service):
     def devices(self, direction: Direction) -> list[AudioDevice]:
         return _devices(self._pactl("list", f"{direction}s"), self._default(direction))
 
-    def change(
-        self, direction: Direction, wanted: str | None, setting: str, value: str
+    def set_volume(self, direction: Direction, wanted: str | None, volume: int) -> AudioDevice:
+        # Some hardware has steps of its own.
+        return self._change(
+            direction, wanted, "volume", f"{volume}%", lambda now: abs(now["volume"] - volume) <= 1
+        )
+
+    def mute(self, direction: Direction, wanted: str | None, muted: bool) -> AudioDevice:
+        return self._change(
+            direction, wanted, "mute", str(int(muted)), lambda now: now["is_muted"] == muted
+        )
+
+    def _change(
+        self,
+        direction: Direction,
+        wanted: str | None,
+        setting: str,
+        value: str,
+        has_happened: Callable[[AudioDevice], bool],
     ) -> AudioDevice:
-        """Set a device's volume or mute, and return the device as it then is."""
         # Starting pactl is most of the cost, so nothing is asked twice.
         name = default = self._default(direction)
+
+        def find(key: str) -> AudioDevice:
+            return _find(_devices(self._pactl("list", f"{direction}s"), default), direction, key)
+
         if wanted is not None:
-            listing = self._pactl("list", f"{direction}s")
-            name = _find(_devices(listing, default), direction, wanted)["name"]
+            name = find(wanted)["name"]
         self._pactl(f"set-{direction}-{setting}", name, value)
-        return _find(_devices(self._pactl("list", f"{direction}s"), default), direction, name)
+        if device := waiting.wait_until(
+            lambda: now if has_happened(now := find(name)) else None, waiting.deadline()
+        ):
+            return device
+        raise timed_out(f"The {setting} of {name} did not change. Another program may control it.")
 
     def make_default(self, direction: Direction, wanted: str) -> AudioDevice:
         device = _find(self.devices(direction), direction, wanted)
@@ -78,9 +101,11 @@ class Audio(Service):
 
 
 def _find(devices: list[AudioDevice], direction: Direction, wanted: str) -> AudioDevice:
-    matches = [d for d in devices if wanted in (d["name"], str(d["id"]))] or [
-        d for d in devices if wanted.casefold() == d["description"].casefold()
-    ]
+    matches = (
+        [d for d in devices if wanted == d["name"]]
+        or [d for d in devices if wanted == str(d["id"])]
+        or [d for d in devices if wanted.casefold() == d["description"].casefold()]
+    )
     names = " or ".join(device["name"] for device in matches or devices)
     if len(matches) > 1:
         raise InvalidParams(f"Several {direction}s are called {quote(wanted)}. Say {names}.")

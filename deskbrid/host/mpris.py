@@ -3,13 +3,21 @@
 import contextlib
 import math
 from collections.abc import Callable
+from time import monotonic
 from typing import Any, Literal, TypedDict
 
 from deskbrid import waiting
 from deskbrid.host.bus.buses import SessionBus
 from deskbrid.host.bus.errors import Peer, tolerating
 from deskbrid.host.bus.remote import GONE, PROPERTIES, THE_BUS, Properties, Remote, plain
-from deskbrid.protocol.errors import DeskbridError, InvalidParams, NotFound, NotSupported, timed_out
+from deskbrid.protocol.errors import (
+    BackendError,
+    DeskbridError,
+    InvalidParams,
+    NotFound,
+    NotSupported,
+    timed_out,
+)
 from deskbrid.protocol.phrases import quote
 from deskbrid.services import Service
 
@@ -77,16 +85,23 @@ class Players(Service):
             raise NotSupported(
                 f"{before['player']} does not offer {action} now. Open something in it first."
             )
+        owner = remote.peer.name
+        with tolerating("NameHasNoOwner"):
+            (owner,) = remote.connection.bus.call("GetNameOwner", "s", owner)
         has_happened = _ask(remote, properties, action, amount)
 
         def changed() -> Player | None:
             with tolerating(*GONE, "NoReply", "ServiceUnknown"):
                 now = _player(remote, remote.get_all())
                 return now if has_happened(now) else None
+            if action in ("play", "pause", "set_volume"):
+                raise BackendError(f"{before['player']} quit instead of {action}. Start it again.")
             # Some players quit once they have nothing left to play.
             return {**before, "status": "stopped", "position": None}
 
-        with remote.at(_PATH, PROPERTIES).listen("PropertiesChanged", lambda _: waiting.wake()):
+        # A well-known name would be followed for good, and each run of a player can have its own.
+        source = Remote(remote.connection, remote.peer._replace(name=owner), _PATH, PROPERTIES)
+        with source.listen("PropertiesChanged", lambda _: waiting.wake()):
             if after := remote.connection.wait_until(changed, waiting.PATIENCE):
                 return after
         raise timed_out(f"{before['player']} accepted {action}, but nothing changed.")
@@ -150,11 +165,22 @@ def _ask(
         if action == "set_position" and target > length:
             raise InvalidParams(f"position is past the end of the track, at {length} seconds.")
         kind, track = _metadata(properties).get("mpris:trackid", ("", ""))
-        if action == "set_position" and kind == "o":
+        speed = (_number(properties.get("Rate"), 1) or 1) if before["status"] == "playing" else 0
+        began = monotonic()
+        if action == "seek":
+            # Not up to the target: some players always give their position as 0.
+            remote.call("Seek", "x", round(amount * 1e6))
+        elif kind == "o":
             remote.call("SetPosition", "ox", track, round(target * 1e6))
         else:
             remote.call("Seek", "x", round((target - position) * 1e6))
-        return lambda now: has_moved_on(now) or _is_nearer(now["position"] or 0, target, position)
+
+        def has_arrived(now: Player) -> bool:
+            # Playing on would reach a target that lies a little ahead.
+            played = (monotonic() - began) * speed if target > position else 0
+            return _is_nearer((now["position"] or 0) - played, target, position)
+
+        return lambda now: has_moved_on(now) or has_arrived(now)
     remote.call(action.title())
     if action in _TARGET_STATUSES:
         return lambda now: now["status"] == _TARGET_STATUSES[action]

@@ -11,7 +11,7 @@ from tests.rigs.poll import PATIENCE, until
 from tests.rigs.sandbox import SYSTEM_PYTHON, end
 
 MOCK = "org.freedesktop.DBus.Mock"
-_PROPERTIES = "org.freedesktop.DBus.Properties"
+PROPERTIES = "org.freedesktop.DBus.Properties"
 # It can start only the services that a test puts in its folder, never the machine's.
 _CONFIG = """\
 <busconfig>
@@ -92,10 +92,10 @@ class Mock:
 
     def set(self, path, interface, **variants):
         for name, variant in variants.items():
-            self.do("Set", "ssv", interface, name, variant, path=path, interface=_PROPERTIES)
+            self.do("Set", "ssv", interface, name, variant, path=path, interface=PROPERTIES)
 
     def get(self, path, interface, name):
-        return self.do("Get", "ss", interface, name, path=path, interface=_PROPERTIES)[1]
+        return self.do("Get", "ss", interface, name, path=path, interface=PROPERTIES)[1]
 
     def calls(self, method, path=None):
         """The arguments of each call so far."""

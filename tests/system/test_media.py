@@ -5,7 +5,7 @@ import json
 import pytest
 
 from deskbrid.protocol.errors import BackendError, InvalidParams, NotFound, NotSupported
-from tests.rigs.buses import Mock, PrivateBus, client_of_new_daemon
+from tests.rigs.buses import PROPERTIES, Mock, PrivateBus, client_of_new_daemon
 from tests.rigs.daemon import Daemon
 from tests.rigs.media import start_mpv, start_pulseaudio
 from tests.rigs.poll import becomes
@@ -122,6 +122,37 @@ def test_the_player_that_plays_is_the_default_and_must_obey(client, mpv, sloppy)
         client.mpris_get("not a bus name")
 
 
+def test_a_seek_goes_whole_to_a_player_that_always_says_zero(client, sloppy):
+    sloppy.add_properties(PATH, "", Position=("x", 0))
+    sloppy.add_method(PATH, "", "Seek", "x")
+    client.mpris_control("seek", offset=-10)
+    assert sloppy.calls("Seek") == [[-10_000_000]]
+
+
+def test_playing_on_does_not_pass_for_a_seek(client, sloppy):
+    sloppy.add_method(PATH, "", "Seek", "x")
+    state = "{'PlaybackStatus': 'Playing', 'Position': dbus.Int64(time.monotonic() * 1e6)}"
+    sloppy.add_method(PATH, PROPERTIES, "GetAll", "s", "a{sv}", f"ret = {state}")
+    with pytest.raises(BackendError, match="nothing changed"):
+        client.mpris_control("seek", offset=2)
+
+
+def test_a_player_that_quits_has_not_begun_to_play(client, sloppy):
+    sloppy.set(PATH, f"{MPRIS}.Player", PlaybackStatus=("s", "Paused"))
+    sloppy.add_method(PATH, "", "Play", code=f"self.connection.release_name({sloppy.name!r})")
+    with pytest.raises(BackendError, match="quit"):
+        client.mpris_control("play")
+
+
+def test_players_that_come_and_go_leave_no_match_rules(machine, client, mpv):
+    def rules():
+        stats = machine.bus.ask("GetAllMatchRules", interface="org.freedesktop.DBus.Debug.Stats")
+        return [rule for each in stats.values() for rule in each if f"{MPRIS}.mpv" in rule]
+
+    client.mpris_control("play")
+    becomes(rules, [])
+
+
 def test_a_hung_player_hides_no_other(client, mpv, sloppy):
     with stopped(sloppy.process):
         players = client.mpris_list()["players"]
@@ -160,6 +191,25 @@ def test_naming_a_device(machine, client):
         with pytest.raises(NotFound, match="Try speakers"):
             client.audio_mute(device=name)
     assert pactl(machine, "list", "sinks").count("Mute: yes") == before
+
+
+def test_a_name_that_is_anothers_id(sandbox):
+    start_pulseaudio(sandbox, **{"speakers": "Speakers", "0": "Zero"})
+    client = client_of_new_daemon(sandbox)
+    assert client.audio_set_volume(50, device="Zero")["name"] == "0"
+    assert [sink["volume"] for sink in client.audio_list_sinks()["sinks"]] == [100, 50]
+
+
+def test_a_change_that_the_sound_server_ignores_is_an_error(sandbox):
+    start_pulseaudio(sandbox, speakers="Speakers")
+    deaf = sandbox.home / "pactl"
+    deaf.write_text('#!/bin/sh\ncase "$2" in set-*) ;; *) exec /usr/bin/pactl "$@" ;; esac\n')
+    deaf.chmod(0o755)
+    sandbox.env["PATH"] = f"{sandbox.home}:{sandbox.env['PATH']}"
+    client = client_of_new_daemon(sandbox)
+    for action, values in (("audio.set_volume", {"volume": 10}), ("audio.mute", {})):
+        with pytest.raises(BackendError, match="did not change"):
+            client.call(action, **values, timeout_ms=300)
 
 
 def test_with_no_sound_server(sandbox):
