@@ -1,9 +1,11 @@
-"""Notifications, media players and audio, against the tools that a script would run."""
+"""Notifications, players, audio and services, against the tools that a script would run."""
 
 import itertools
+import subprocess
 
 from tests.bench.timing import tool
 from tests.rigs.buses import PrivateBus
+from tests.rigs.container import Container
 from tests.rigs.daemon import Daemon
 from tests.rigs.media import start_dunst, start_mpv, start_pulseaudio
 from tests.rigs.x11 import X11Desktop
@@ -18,6 +20,27 @@ def rows(report):
         client = desktop.enter_context(Daemon(desktop)).client()
         for add_rows in (_notifications, _player, _audio):
             add_rows(report, desktop, client)
+    with Container() as machine:
+        _services(report, machine)
+
+
+def _services(report, machine):
+    client = machine.daemon().client()
+    # A shell that stays inside, so that entering the container is not timed.
+    loop = "while read name; do systemctl is-active $name; done"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    shell = machine.start(*machine.as_user("sh", "-c", loop), **pipes)
+    # What sudo started is not ours to signal, so the end of its input ends it.
+    machine.callback(shell.communicate, timeout=10)
+
+    def ours():
+        assert client.service_status("dbus")["active_state"] == "active"
+
+    def peer():
+        shell.stdin.write(b"dbus\n")
+        assert shell.stdout.readline() == b"active\n"
+
+    report("A service's status", "systemctl", ours=ours, peer=peer, target=3, runs=50)
 
 
 def _notifications(report, desktop, client):
@@ -76,5 +99,5 @@ def _audio(report, desktop, client):
         pactl("set-sink-volume", "@DEFAULT_SINK@", "60%")
         assert "60%" in pactl("get-sink-volume", "@DEFAULT_SINK@")
 
-    report("List sinks", "pactl", ours=our_list, peer=peers_list, target=1 / 1.5, runs=30)
-    report("Set the volume", "pactl", ours=our_volume, peer=peers_volume, target=1 / 2, runs=30)
+    report("List sinks", "pactl", ours=our_list, peer=peers_list, target=2, runs=30)
+    report("Set the volume", "pactl", ours=our_volume, peer=peers_volume, target=2, runs=30)
