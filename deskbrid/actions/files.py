@@ -9,8 +9,8 @@ from typing import Annotated, NotRequired, TypedDict
 
 from deskbrid import waiting
 from deskbrid.actions.common import Overwrite
-from deskbrid.host.files import readable, trying_to, write_atomically
-from deskbrid.host.filesystem import finding, moving, trash
+from deskbrid.host.files import exact, readable, trying_to, write_atomically
+from deskbrid.host.filesystem import finding, moving, paths, trash
 from deskbrid.host.filesystem.finding import FileEntry, FileSearch
 from deskbrid.host.filesystem.reading import open_regular, read_up_to
 from deskbrid.host.filesystem.watches import Watches
@@ -89,6 +89,27 @@ class FileWatch(TypedDict):
     path: str
 
 
+def _check_write(
+    path: str, content: str | None = None, data: bytes | None = None, **_: object
+) -> None:
+    if (content is None) == (data is None):
+        raise InvalidParams("files.write needs either content or data.")
+    if os.path.basename(path) in ("", ".", ".."):
+        raise InvalidParams(f"{path} names a folder. Name a file to write.")
+
+
+def _check_removal(path: str, **_: object) -> None:
+    if (last := paths.last_part(path)) in (".", ".."):
+        raise InvalidParams(f'{path} ends in "{last}". Name the folder itself.')
+    # Only the file system knows where `..` leads, so the handler looks again.
+    if ".." not in path.split("/"):
+        moving.refuse_if_home(paths.tidy(path), os.path.expanduser("~"))
+
+
+def _check_move(source: str, **_: object) -> None:
+    _check_removal(source)
+
+
 @action("files.list", effect="read", example=_FOLDER)
 def list_folder(
     *,
@@ -98,12 +119,17 @@ def list_folder(
 ) -> FolderListing:
     """List what a folder holds by name, hidden files included."""
     with trying_to(f"list {path}"):
-        found = finding.entries_of(path)[offset:]
+        found = finding.entries_of(paths.tidy(exact(path)))[offset:]
         entries = list(filter(None, map(finding.describe, found[:limit])))
     return {"entries": entries, "truncated": len(found) > limit}
 
 
-@action("files.search", effect="read", example={**_FOLDER, "pattern": "*.pdf"})
+@action(
+    "files.search",
+    effect="read",
+    check=finding.check_pattern,
+    example={**_FOLDER, "pattern": "*.pdf"},
+)
 def search(
     *,
     path: Folder,
@@ -118,9 +144,9 @@ def search(
 
     Symlinks are not followed. truncated says that the limit, or 30 seconds, cut the search short.
     """
-    searching = FileSearch(pattern, content, max_depth, waiting.deadline(_SEARCH_PATIENCE))
+    searching = FileSearch(exact(pattern), content, max_depth, waiting.deadline(_SEARCH_PATIENCE))
     with trying_to(f"search {path}"):
-        found = list(itertools.islice(searching.below(path), limit + 1))
+        found = list(itertools.islice(searching.below(paths.tidy(exact(path))), limit + 1))
     return {
         "entries": found[:limit],
         "truncated": len(found) > limit or searching.ran_out_of_time,
@@ -143,7 +169,7 @@ def read(
     read that in parts, adding each reply's bytes to offset.
     """
     count = max_bytes or READ_BYTES
-    with trying_to(f"read {path}"), open_regular(path) as file:
+    with trying_to(f"read {path}"), open_regular(exact(path)) as file:
         size = os.fstat(file.fileno()).st_size
         if not max_bytes and size - offset > count:
             raise _too_large(path)
@@ -175,7 +201,7 @@ def _too_large(path: str) -> InvalidParams:
     )
 
 
-@action("files.write", effect="admin", example={**_FILE, "content": "Hello!"})
+@action("files.write", effect="admin", check=_check_write, example={**_FILE, "content": "Hello!"})
 def write(
     *,
     path: File,
@@ -186,21 +212,26 @@ def write(
 ) -> WrittenFile:
     """Write a file whole or not at all.
 
-    A file that is replaced keeps its mode, and a symlink is written through.
+    A file that is replaced keeps its mode, owner, ACL, extended attributes and hard links, and a
+    symlink is written through. One with hard links, or that we could not make anew as it is, is
+    rewritten in place: a reader or a crash can then meet it half written.
     """
-    payload = data if content is None else content.encode()
-    if payload is None or (content is not None and data is not None):
-        raise InvalidParams("files.write needs either content or data.")
-    if path.endswith("/"):
-        raise InvalidParams(f"{path} names a folder. Name a file to write.")
-    _require_folder_of(path)
-    if overwrite and os.path.isfile(path) and not os.access(path, os.W_OK):
+    payload = (data or b"") if content is None else content.encode()
+    target, mode = exact(path), 0o600 if private else 0o666
+    with trying_to(f"write {path}"):
+        _require_folder_of(target)
+        if overwrite:
+            _require_writable(target)
+        try:
+            write_atomically(target, payload, overwrite=overwrite, mode=mode)
+        except FileExistsError:
+            raise moving.already_there(path) from None
+        return {"path": readable(paths.tidy(target)), "bytes": len(payload)}
+
+
+def _require_writable(path: str) -> None:
+    if os.path.isfile(path) and not os.access(path, os.W_OK):
         raise PermissionDenied(f"{path} is read-only. Change its mode first.")
-    try:
-        write_atomically(path, payload, overwrite=overwrite, mode=0o600 if private else 0o666)
-    except FileExistsError:
-        raise moving.already_there(path) from None
-    return {"path": path, "bytes": len(payload)}
 
 
 def _require_folder_of(path: str) -> None:
@@ -219,16 +250,17 @@ def make_folder(
     *, path: Folder, recursive: Annotated[bool, Param("Make missing parents too")] = False
 ) -> MadeFolder:
     """Make a folder. created is false if it was already there."""
-    if not recursive:
-        _require_folder_of(path)
+    folder, created = exact(path), True
     with trying_to(f"make {path}"):
+        if not recursive:
+            _require_folder_of(folder)
         try:
-            os.makedirs(path)
+            os.makedirs(folder)
         except FileExistsError:
-            if not os.path.isdir(path):
+            if not os.path.isdir(folder):
                 raise InvalidParams(f"{path} exists and is not a folder.") from None
-            return {"path": path, "created": False}
-    return {"path": path, "created": True}
+            created = False
+        return {"path": readable(paths.tidy(folder)), "created": created}
 
 
 @action("files.copy", effect="admin", example=_PAIR)
@@ -242,28 +274,33 @@ def copy(
     """Copy a file or a folder, whole or not at all.
 
     Modes, times and the holes of sparse files are kept, and symlinks inside a folder stay
-    symlinks. A folder is never replaced or merged into.
+    symlinks. A folder is never replaced or merged into. A file is replaced as by files.write.
     """
+    source, destination = exact(source), exact(destination)
     _require_folder_of(destination)
     with trying_to(f"copy {source} to {destination}"):
-        original = os.path.realpath(source, strict=True)
+        original = paths.real(source)
         if moving.is_folder(original) and not recursive:
             raise InvalidParams(f"{source} is a folder. Give recursive to copy all that it holds.")
-        name = os.path.basename(moving.located(source))
+        name = os.path.basename(paths.located(source))
         target = moving.destination_for(original, name, destination, overwrite=overwrite)
+        _require_writable(target)
         moving.copy(original, target, overwrite=overwrite)
     return {"path": readable(target)}
 
 
-@action("files.move", effect="admin", example=_PAIR)
+@action("files.move", effect="admin", check=_check_move, example=_PAIR)
 def move(*, source: Path, destination: Destination, overwrite: Overwrite = False) -> PlacedFile:
     """Move or rename a file or a folder.
 
-    Between file systems, the source is removed only once its copy is safely on disk.
+    A file that another replaces keeps its mode, owner and the rest, as with files.write. Between
+    file systems, owners, modes, extended attributes and hard links are kept as far as mv keeps
+    them, and the source is removed only once its copy is safely on disk.
     """
+    source, destination = exact(source), exact(destination)
     _require_folder_of(destination)
     with trying_to(f"move {source} to {destination}"):
-        original = moving.located(source)
+        original = paths.located(source)
         moving.refuse_if_vital(original)
         name = os.path.basename(original)
         target = moving.destination_for(original, name, destination, overwrite=overwrite)
@@ -271,7 +308,7 @@ def move(*, source: Path, destination: Destination, overwrite: Overwrite = False
     return {"path": readable(target)}
 
 
-@action("files.delete", effect="admin", example=_FILE)
+@action("files.delete", effect="admin", check=_check_removal, example=_FILE)
 def delete(
     *,
     path: Path,
@@ -280,17 +317,18 @@ def delete(
 ) -> DeletedFile:
     """Move a file or a folder to the trash, where a file manager can restore it.
 
-    A symlink goes itself, never its target. The home folder and mount points are refused.
+    A symlink goes itself, never its target. The home folder, mount points and a path that ends in
+    . or .. are refused.
     """
     with trying_to(f"delete {path}"):
-        doomed = moving.located(path)
+        doomed, named = paths.located(exact(path)), readable(paths.tidy(exact(path)))
         moving.refuse_if_vital(doomed)
         if moving.is_folder(doomed) and not recursive and os.listdir(doomed):
             raise InvalidParams(f"{path} is not empty. Give recursive to delete all that it holds.")
         if not permanent:
-            return {"path": path, "trash_path": readable(trash.discard(doomed))}
+            return {"path": named, "trash_path": readable(trash.discard(doomed))}
         moving.remove(doomed)
-    return {"path": path, "trash_path": None}
+    return {"path": named, "trash_path": None}
 
 
 @action("files.watch", effect="read", example=_FOLDER)
@@ -307,7 +345,7 @@ def watch(
     counts as modified. A watch falls silent once its folder is deleted or moved.
     """
     with trying_to(f"watch {path}"):
-        added = watches.add(path, recursive=recursive)
+        added = watches.add(exact(path), recursive=recursive)
     return {"watch_id": added.id, "path": readable(added.path)}
 
 

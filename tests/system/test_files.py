@@ -1,9 +1,11 @@
 """Files: what is on disk afterwards, and what is refused."""
 
 import base64
+import contextlib
 import os
 import resource
 import stat
+import struct
 import tempfile
 from pathlib import Path
 from urllib.parse import unquote
@@ -15,6 +17,15 @@ from tests.rigs import proc
 from tests.rigs.daemon import Daemon
 
 TEN_GIGABYTES = 10 * 10**9
+# Only root can give a file away.
+OWNER = (1234, 1235) if os.getuid() == 0 else (os.getuid(), os.getgid())
+# user::rw- user:4321:rw- group::--- mask::rw- other::---
+ACL = struct.pack("<I" + "HHi" * 5, 2, 1, 6, -1, 2, 6, 4321, 4, 0, -1, 16, 6, -1, 32, 0, -1)
+REPLACERS = {
+    "write": lambda client, new, old: client.files_write(old, new.read_text(), overwrite=True),
+    "copy": lambda client, new, old: client.files_copy(new, old, overwrite=True),
+    "move": lambda client, new, old: client.files_move(new, old, overwrite=True),
+}
 
 
 @pytest.fixture
@@ -34,6 +45,19 @@ def sparse(folder):
         file.write(b"middle")
         file.truncate(TEN_GIGABYTES)
     return folder / "sparse"
+
+
+@pytest.fixture
+def elsewhere(folder):
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as other:
+        assert os.stat(other).st_dev != folder.stat().st_dev
+        yield Path(other)
+
+
+def attributes(path):
+    status, names = path.lstat(), os.listxattr(path, follow_symlinks=False)
+    extended = {name: os.getxattr(path, name, follow_symlinks=False) for name in names}
+    return status.st_uid, status.st_gid, stat.filemode(status.st_mode), extended
 
 
 def plant(folder, files):
@@ -109,31 +133,62 @@ def test_nothing_is_replaced_without_overwrite(client, folder):
     assert tree(folder) == {"old": "new"}
 
 
-def test_replacing_keeps_the_mode_and_the_symlink(client, folder):
-    plant(folder, {"script": "old"})
+@pytest.mark.parametrize("how", REPLACERS)
+@pytest.mark.parametrize("extended", [{}, {"user.tag": b"v", "system.posix_acl_access": ACL}])
+def test_a_replaced_file_keeps_its_mode_owner_and_attributes(client, folder, how, extended):
+    plant(folder, {"old": "old", "new": "new"})
+    os.setxattr(folder, "system.posix_acl_default", ACL)
+    os.setxattr(folder / "new", "user.other", b"w")
+    (old := folder / "old").chmod(0o600)
+    os.chown(old, *OWNER)
+    for name, value in extended.items():
+        os.setxattr(old, name, value)
+    before = attributes(old)
+    with old.open() as reader:
+        REPLACERS[how](client, folder / "new", old)
+        assert reader.read() == "old"
+    assert attributes(old) == before
+    assert tree(folder) == {"old": "new", **({} if how == "move" else {"new": "new"})}
+
+
+@pytest.mark.parametrize("how", REPLACERS)
+@pytest.mark.parametrize("text", ["", "short", "longer than it was"])
+def test_a_replaced_file_keeps_its_hard_links(client, folder, how, text):
+    plant(folder, {"box/old": "middling", "new": text})
+    (folder / "box/twin").hardlink_to(folder / "box/old")
+    REPLACERS[how](client, folder / "new", folder / "box/old")
+    assert tree(folder / "box") == {"old": text, "twin": text}
+    assert (folder / "box/twin").samefile(folder / "box/old")
+
+
+@pytest.mark.parametrize("how", ["write", "copy"])
+def test_a_symlink_is_written_through(client, folder, how):
+    plant(folder, {"script": "old", "new": "new"})
     (folder / "script").chmod(0o750)
-    (folder / "link").symlink_to("script")
-    client.files_write(folder / "link", "new", overwrite=True)
-    assert (folder / "link").is_symlink()
-    assert (folder / "script").read_text() == "new"
+    for link, target in (("link", "script"), ("dangling", "absent")):
+        (folder / link).symlink_to(target)
+        REPLACERS[how](client, folder / "new", folder / link)
+        assert (os.readlink(folder / link), (folder / target).read_text()) == (target, "new")
     assert (folder / "script").stat().st_mode & 0o777 == 0o750
 
 
 def test_a_failed_write_or_copy_leaves_the_old_file_whole(sandbox):
-    files = {"old": "precious", "tree/large": "x" * 200000, "tree/small": "y"}
+    files = {"old": "precious", "linked": "dear", "tree/large": "x" * 200000, "tree/small": "y"}
     plant(home := sandbox.home, files)
+    (sandbox.folder / "twin").hardlink_to(home / "linked")
     with Daemon(sandbox, env={"DESKBRID_DESKTOP": "none"}) as daemon:
         client = daemon.client()
         resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (100000, 100000))
         for attempt in (
             lambda: client.files_write(home / "old", "x" * 200000, overwrite=True),
+            lambda: client.files_write(home / "linked", "x" * 200000, overwrite=True),
             lambda: client.files_copy(home / "tree/large", home / "old", overwrite=True),
             lambda: client.files_copy(home / "tree", home / "copy", recursive=True),
         ):
             with pytest.raises(BackendError, match="too large"):
                 attempt()
     assert tree(home) == files
-    assert sorted(os.listdir(home)) == ["old", "tree"]
+    assert sorted(os.listdir(home)) == ["linked", "old", "tree"]
 
 
 def test_a_folder_is_copied_with_its_links_modes_and_times(client, folder):
@@ -163,12 +218,121 @@ def test_a_move_goes_into_a_folder_but_never_over_one_or_itself(client, folder):
     assert tree(folder) == {"box/a": "a", "box/keep": "keep", "other/box/x": "x"}
 
 
-def test_a_move_crosses_file_systems(client, folder):
-    plant(folder, {"a/b/c": "deep"})
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as elsewhere:
-        assert os.stat(elsewhere).st_dev != folder.stat().st_dev
-        client.files_move(folder / "a", elsewhere)
-        assert (tree(Path(elsewhere)), os.listdir(folder)) == ({"a/b/c": "deep"}, [])
+def test_a_move_between_file_systems_keeps_what_a_rename_would(client, folder, elsewhere):
+    plant(folder, {"a/b/c": "deep", "a/run": "#!"})
+    (folder / "a/twin").hardlink_to(folder / "a/b/c")
+    (folder / "a/link").symlink_to("nowhere")
+    os.mkfifo(folder / "a/fifo")
+    names = ["a", "a/b", "a/b/c", "a/run", "a/twin", "a/link", "a/fifo"]
+    for name in names:
+        os.lchown(folder / name, *OWNER)
+    (folder / "a").chmod(0o2775)
+    (folder / "a/run").chmod(0o4755)
+    os.setxattr(folder / "a/b/c", "system.posix_acl_access", ACL)
+    os.setxattr(folder / "a/b", "system.posix_acl_default", ACL)
+    with contextlib.suppress(OSError):  # tmpfs has these since Linux 6.6.
+        for path in (elsewhere, folder / "a", folder / "a/run"):
+            os.setxattr(path, "user.tag", b"v")
+
+    def state(top):
+        return {name: (attributes(top / name), (top / name).lstat().st_mtime_ns) for name in names}
+
+    before = state(folder)
+    client.files_move(folder / "a", elsewhere)
+    assert state(elsewhere) == before
+    assert tree(elsewhere) == {"a/b/c": "deep", "a/run": "#!", "a/twin": "deep"}
+    assert (elsewhere / "a/twin").samefile(elsewhere / "a/b/c")
+    assert os.listdir(folder) == []
+
+
+def test_dots_lead_where_the_kernel_says_and_replies_are_tidy(client, folder):
+    plant(folder, {"x": "outer", "real/x": "inner", "real/deep/y": ""})
+    (folder / "link").symlink_to("real/deep")
+    up, real = f"{folder}/./link/..//.", folder / "real"
+    assert client.files_read(f"{up}/x")["content"] == "inner"
+    for reply, name in (
+        (client.files_list(up)["entries"][1], "x"),
+        (client.files_search(up, "y")["entries"][0], "deep/y"),
+        (client.files_watch(f"{up}/later"), "later"),
+        (client.files_write(f"{up}/a", "a"), "a"),
+        (client.files_mkdir(f"{up}/box/"), "box"),
+        (client.files_copy(f"{up}/a", f"{up}/box/."), "box/a"),
+        (client.files_move(f"{up}/a", f"{up}/b"), "b"),
+        (client.files_delete(f"{up}/x"), "x"),
+    ):
+        assert reply["path"] == str(real / name)
+    assert tree(folder) == {"x": "outer", "real/b": "a", "real/box/a": "a", "real/deep/y": ""}
+    assert client.files_list(f"{folder}/link/.")["entries"][0]["path"] == f"{folder}/link/y"
+
+
+@pytest.mark.parametrize(("way", "error"), [("missing/..", NotFound), ("x/..", InvalidParams)])
+def test_dots_do_not_undo_a_part_that_is_no_folder(client, folder, way, error):
+    plant(folder, {"x": "x"})
+    path = f"{folder}/{way}/x"
+    for attempt in (
+        lambda: client.files_read(path),
+        lambda: client.files_list(f"{folder}/{way}"),
+        lambda: client.files_search(f"{folder}/{way}"),
+        lambda: client.files_watch(path),
+        lambda: client.files_write(path, "new", overwrite=True),
+        lambda: client.files_mkdir(f"{path}2"),
+        lambda: client.files_copy(path, folder / "y"),
+        lambda: client.files_copy(folder / "x", f"{path}2"),
+        lambda: client.files_move(path, folder / "y"),
+        lambda: client.files_delete(path),
+    ):
+        with pytest.raises(error):
+            attempt()
+    assert (os.listdir(folder), tree(folder)) == (["x"], {"x": "x"})
+
+
+@pytest.mark.parametrize("name", ["a/.", "a/./", "a/b/..", "a/b/c/"])
+def test_a_last_dot_or_a_slash_after_a_file_takes_nothing_away(client, folder, name):
+    plant(folder, {"a/b/c": "kept"})
+    with pytest.raises(InvalidParams, match=r"ends in|Not a directory"):
+        client.files_delete(f"{folder}/{name}", recursive=True)
+    with pytest.raises(InvalidParams, match=r"ends in|Not a directory"):
+        client.files_move(f"{folder}/{name}", folder / "z")
+    assert tree(folder) == {"a/b/c": "kept"}
+
+
+def test_a_dry_run_refuses_what_the_request_alone_rules_out(client, folder):
+    for name, parameters, reason in (
+        ("delete", {"path": "~"}, "home folder"),
+        ("delete", {"path": f"{folder}/."}, "ends in"),
+        ("move", {"source": "~/.//", "destination": folder}, "ends in"),
+        ("move", {"source": folder.parent.parent, "destination": folder}, "home folder"),
+        ("write", {"path": folder / "a"}, "content or data"),
+        ("write", {"path": f"{folder}/a/", "content": ""}, "names a folder"),
+        ("search", {"path": folder, "pattern": "a/b"}, "no /"),
+    ):
+        with pytest.raises(InvalidParams, match=reason):
+            client.call(f"files.{name}", dry_run=True, **parameters)
+    assert client.call("files.delete", path=folder, dry_run=True) == {"dry_run": True}
+
+
+def test_every_listed_name_can_be_named_back(client, folder):
+    spellings = {
+        b"caf\xe9": r"caf\xe9",
+        rb"caf\xe9": r"caf\x5cxe9",
+        rb"caf\x5cxe9": r"caf\x5cx5cxe9",
+        b"\\\xff": r"\\xff",
+        rb"by\x2duuid": r"by\x2duuid",
+    }
+    plant(folder, {os.fsdecode(name): spelled for name, spelled in spellings.items()})
+    entries = client.files_list(folder)["entries"]
+    assert {each["name"] for each in entries} == set(spellings.values())
+    for each in entries:
+        assert client.files_read(each["path"])["content"] == each["name"]
+        assert client.files_write(each["path"], "x", overwrite=True)["path"] == each["path"]
+        with pytest.raises(InvalidParams, match="is the source") as failure:
+            client.files_copy(each["path"], each["path"])
+        assert failure.value.message.isprintable()
+        assert client.files_delete(each["path"])["path"] == each["path"]
+    assert os.listdir(folder) == []
+    # These bytes are UTF-8, so no listing spells them out.
+    client.files_write(folder / r"\xc3\xa9", "")
+    assert os.listdir(folder) == [r"\xc3\xa9"]
 
 
 def test_deleting_fills_the_trash_as_gio_does(bare_daemon, client, folder):
@@ -203,7 +367,7 @@ def test_deleting_takes_only_what_was_named(client, folder, permanent):
 
 
 def test_the_home_folder_cannot_be_deleted(client, folder):
-    for path in ("~/", f"{folder}/..", "~/.."):
+    for path in ("~/", f"~/../{folder.parent.name}", folder.parent.parent):
         with pytest.raises(InvalidParams, match="home folder"):
             client.files_delete(path, recursive=True, permanent=True)
     assert folder.exists()

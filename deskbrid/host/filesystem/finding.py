@@ -56,17 +56,20 @@ def entries_of(folder: str) -> "list[os.DirEntry[str]]":
         return sorted(entries, key=attrgetter("name"))
 
 
+def check_pattern(pattern: str = "", **_: object) -> None:
+    if len(pattern) > _LONGEST_PATTERN or "/" in pattern:
+        raise InvalidParams(
+            f"pattern is matched against names, which have no / and at most "
+            f"{_LONGEST_PATTERN} characters. Put the folder in path."
+        )
+
+
 class FileSearch:
     """Yields matches, the shallowest first. It follows no symlink, so it cannot loop."""
 
     def __init__(
         self, pattern: str, content: str | None, max_depth: int | None, until: float
     ) -> None:
-        if len(pattern) > _LONGEST_PATTERN or "/" in pattern:
-            raise InvalidParams(
-                f"pattern is matched against names, which have no / and at most "
-                f"{_LONGEST_PATTERN} characters. Put the folder in path."
-            )
         has_wildcard = any(wildcard in pattern for wildcard in "*?[")
         expression = fnmatch.translate(pattern) if has_wildcard else re.escape(pattern)
         compiled = re.compile(expression, re.IGNORECASE)

@@ -10,7 +10,9 @@ import stat
 from typing import BinaryIO
 
 from deskbrid import waiting
-from deskbrid.host.files import draft_beside
+from deskbrid.host.files import can_stand_in, draft_beside, writing
+from deskbrid.host.filesystem import attributes
+from deskbrid.host.filesystem.paths import is_within, located
 from deskbrid.host.filesystem.reading import open_regular, type_of
 from deskbrid.protocol import limits
 from deskbrid.protocol.errors import InvalidParams
@@ -19,20 +21,8 @@ _AT_FDCWD, _RENAME_NOREPLACE = -100, 1
 _BLOCK = limits.MIB
 
 
-def located(path: str) -> str:
-    """The path with every symlink resolved but its last part, which is the thing meant."""
-    folder, name = os.path.split(path.rstrip("/") or "/")
-    if name in ("", ".", ".."):
-        return os.path.realpath(path, strict=True)
-    return os.path.join(os.path.realpath(folder, strict=True), name)
-
-
 def is_folder(path: str) -> bool:
     return stat.S_ISDIR(os.lstat(path).st_mode)
-
-
-def is_within(path: str, folder: str) -> bool:
-    return os.path.commonpath((path, folder)) == folder
 
 
 def mount_points() -> list[str]:
@@ -42,10 +32,14 @@ def mount_points() -> list[str]:
     return [os.fsdecode(octal.sub(lambda m: bytes([int(m[1], 8)]), each)) for each in escaped]
 
 
+def refuse_if_home(path: str, home: str) -> None:
+    if is_within(home, path):
+        raise InvalidParams(f"{path} is or holds the home folder. Name something inside it.")
+
+
 def refuse_if_vital(path: str) -> None:
     """An empty variable in a script must not cost a home, or a disk mounted below the path."""
-    if is_within(os.path.realpath(os.path.expanduser("~")), path):
-        raise InvalidParams(f"{path} is or holds the home folder. Name something inside it.")
+    refuse_if_home(path, os.path.realpath(os.path.expanduser("~")))
     if is_folder(path) and (mounted := [m for m in mount_points() if is_within(m, path)]):
         raise InvalidParams(f"A file system is mounted on {mounted[0]}. Unmount it first.")
 
@@ -88,27 +82,53 @@ def rename(source: str, target: str, *, overwrite: bool) -> None:
     os.rename(source, target)
 
 
-def copy(source: str, target: str, *, overwrite: bool, durable: bool = False) -> None:
+def copy(source: str, target: str, *, overwrite: bool) -> None:
+    if overwrite and os.path.lexists(target):
+        _replace(source, target)
+    else:
+        _place(_Copier(), source, target, overwrite)
+
+
+def move(source: str, target: str, *, overwrite: bool) -> None:
+    onto_file = overwrite and _is_file(source) and _is_file(target)
+    if not onto_file or can_stand_in(source, target):
+        try:
+            return rename(source, target, overwrite=overwrite)
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+    if not os.access(os.path.dirname(source), os.W_OK):
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+    if onto_file:
+        _replace(source, target)
+    else:
+        _place(_Mover(), source, target, overwrite)
+    remove(source)
+
+
+def _is_file(path: str) -> bool:
+    return os.path.isfile(path) and not os.path.islink(path)
+
+
+def _replace(source: str, target: str) -> None:
+    status = os.stat(source)
+    with (
+        open_regular(source) as original,
+        writing(target, overwrite=True, mode=status.st_mode & 0o777) as draft,
+    ):
+        _pour(original, draft)
+    _keep_times(os.path.realpath(target), status)
+
+
+def _place(copier: "_Copier", source: str, target: str, overwrite: bool) -> None:
     draft = draft_beside(target)
     try:
-        _duplicate(source, draft, durable or os.path.lexists(target))
+        copier.duplicate(source, draft)
         rename(draft, target, overwrite=overwrite)
     except BaseException:
         with contextlib.suppress(OSError, RecursionError):
             _discard(draft)
         raise
-
-
-def move(source: str, target: str, *, overwrite: bool) -> None:
-    try:
-        return rename(source, target, overwrite=overwrite)
-    except OSError as error:
-        if error.errno != errno.EXDEV:
-            raise
-    if not os.access(os.path.dirname(source), os.W_OK):
-        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
-    copy(source, target, overwrite=overwrite, durable=True)
-    remove(source)
 
 
 def remove(path: str) -> None:
@@ -123,33 +143,74 @@ def _discard(draft: str) -> None:
     remove(draft)
 
 
-def _duplicate(source: str, target: str, durable: bool) -> None:
+class _Copier:
     """Copies stay private until they are whole and have the mode of their source."""
-    waiting.checkpoint()
-    status = os.lstat(source)
-    if stat.S_ISLNK(status.st_mode):
-        return os.symlink(os.readlink(source), target)
-    if stat.S_ISDIR(status.st_mode):
-        os.mkdir(target, 0o700)
-        for name in os.listdir(source):
-            _duplicate(os.path.join(source, name), os.path.join(target, name), durable)
-    else:
+
+    durable = False
+
+    def duplicate(self, source: str, target: str) -> None:
+        waiting.checkpoint()
+        status = os.lstat(source)
+        if stat.S_ISLNK(status.st_mode):
+            os.symlink(os.readlink(source), target)
+        elif stat.S_ISDIR(status.st_mode):
+            os.mkdir(target, 0o700)
+            for name in os.listdir(source):
+                self.duplicate(os.path.join(source, name), os.path.join(target, name))
+        else:
+            self._make_file(source, target, status)
+        self._finish(source, target, status)
+        _keep_times(target, status)
+
+    def _make_file(self, source: str, target: str, status: os.stat_result) -> None:
         with (
             open_regular(source) as original,
             open(os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as duplicate,
         ):
-            _pour(original, duplicate, has_holes=status.st_size - status.st_blocks * 512 > _BLOCK)
-            if durable:
+            _pour(original, duplicate)
+            if self.durable:
                 duplicate.flush()
                 os.fsync(duplicate.fileno())
-    # The copy is ours, and must not run with our rights for whoever wrote the source. FAT and
-    # many network file systems have no modes at all.
+
+    def _finish(self, source: str, target: str, status: os.stat_result) -> None:
+        # The copy is ours, and must not run with our rights for whoever wrote the source. FAT and
+        # many network file systems have no modes at all.
+        if not stat.S_ISLNK(status.st_mode):
+            with contextlib.suppress(OSError):
+                os.chmod(target, stat.S_IMODE(status.st_mode) & ~(stat.S_ISUID | stat.S_ISGID))
+
+
+class _Mover(_Copier):
+    """The original is about to go, so its copy keeps all that a rename would."""
+
+    durable = True
+
+    def __init__(self) -> None:
+        self._first_names: dict[tuple[int, int], str] = {}
+
+    def _make_file(self, source: str, target: str, status: os.stat_result) -> None:
+        if status.st_nlink > 1:
+            first = self._first_names.setdefault((status.st_dev, status.st_ino), target)
+            if first != target:
+                with contextlib.suppress(OSError):  # FAT has no hard links.
+                    return os.link(first, target)
+        if stat.S_ISREG(status.st_mode):
+            super()._make_file(source, target, status)
+        else:
+            os.mknod(target, stat.S_IFMT(status.st_mode) | 0o600, status.st_rdev)
+
+    def _finish(self, source: str, target: str, status: os.stat_result) -> None:
+        attributes.give(target, attributes.attributes_of(source))
+
+
+def _keep_times(target: str, status: os.stat_result) -> None:
     with contextlib.suppress(OSError):
-        os.chmod(target, stat.S_IMODE(status.st_mode) & ~(stat.S_ISUID | stat.S_ISGID))
-        os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
+        os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns), follow_symlinks=False)
 
 
-def _pour(original: BinaryIO, duplicate: BinaryIO, *, has_holes: bool) -> None:
+def _pour(original: BinaryIO, duplicate: BinaryIO) -> None:
+    status = os.fstat(original.fileno())
+    has_holes = status.st_size - status.st_blocks * 512 > _BLOCK
     while True:
         if has_holes:
             try:

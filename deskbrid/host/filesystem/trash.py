@@ -7,7 +7,7 @@ import stat
 import time
 
 from deskbrid import locations
-from deskbrid.host.filesystem import moving
+from deskbrid.host.filesystem import moving, paths
 from deskbrid.protocol.errors import InvalidParams, NotSupported
 
 # Leaves room for a number and for .trashinfo in a name of 255 bytes.
@@ -53,7 +53,7 @@ def _top_folder(folder: str) -> str:
 def _put(path: str, trash: str, recorded: str) -> str:
     from urllib.parse import quote
 
-    if moving.is_within(path, trash) or moving.is_within(trash, path):
+    if paths.is_within(path, trash) or paths.is_within(trash, path):
         raise InvalidParams(f"{path} is in the trash or holds it. Give permanent to delete it.")
     for part in ("files", "info"):
         os.makedirs(os.path.join(trash, part), 0o700, exist_ok=True)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from deskbrid.control.events import EventHub
 from deskbrid.host.files import DRAFT_PREFIX, readable
 from deskbrid.host.filesystem import inotify
+from deskbrid.host.filesystem.paths import followed
 from deskbrid.protocol.errors import DeskbridError, InvalidParams, NotFound
 from deskbrid.protocol.phrases import quote
 from deskbrid.services import ConnectionService
@@ -59,7 +60,7 @@ class Watches(ConnectionService):
                 limit="watches",
                 value=MOST_WATCHES,
             )
-        path = os.path.realpath(path)
+        path = followed(path)
         folder, only = (path, None) if os.path.isdir(path) else os.path.split(path)
         watch = Watch(f"watch_{next(_numbers)}", path, recursive and not only, only)
         if not self._listener:
