@@ -7,10 +7,11 @@ from typing import Annotated, Literal, TypedDict
 
 from deskbrid import waiting
 from deskbrid.host import processes, usage
+from deskbrid.host.files import exact
 from deskbrid.host.processes import Handle, Launcher
 from deskbrid.host.usage import Process, Resources
 from deskbrid.protocol.action import action
-from deskbrid.protocol.errors import InvalidParams, NotFound, timed_out
+from deskbrid.protocol.errors import DeskbridError, InvalidParams, NotFound, timed_out
 from deskbrid.protocol.parameters import Param
 from deskbrid.protocol.phrases import did_you_mean, nearest, quote
 
@@ -46,11 +47,15 @@ class ProcessPresence(TypedDict):
     exists: bool
 
 
-def _handle(pid: int) -> Handle:
+def _check_pid(pid: int, **_: object) -> None:
     if pid in (1, os.getpid()):
         which = "the init process" if pid == 1 else "the daemon itself"
         raise InvalidParams(f"pid {pid} is {which}. Name another process.")
-    return Handle(pid)
+
+
+def _check_signal(pid: int, signal: str) -> None:
+    _check_pid(pid)
+    _signal_named(signal)
 
 
 def _signal_named(name: str) -> signals.Signals:
@@ -102,10 +107,10 @@ def start(
 
     No shell reads the command. Its output is discarded; terminal.create is for reading it.
     """
-    return {"pid": launcher.launch(command, env, workdir)}
+    return {"pid": launcher.launch(command, env, workdir and exact(workdir))}
 
 
-@action("process.stop", effect="admin", example=_EXAMPLE)
+@action("process.stop", effect="admin", check=_check_pid, example=_EXAMPLE)
 def stop(
     launcher: Launcher,
     /,
@@ -115,31 +120,56 @@ def stop(
 ) -> EndedProcess:
     """Ask a process to end with SIGTERM, and wait up to 5 seconds until it has.
 
-    If the daemon started it, the processes that it started in turn get the signal too.
+    If the daemon started it, the processes that it started in turn end too, even if it is gone.
     """
-    child = launcher.child(pid)
-    if child and child.returncode is not None:
-        return {"pid": pid, "exit_code": child.returncode}
     # A stopped process sees SIGTERM only when it continues.
     numbers = (signals.SIGKILL,) if force else (signals.SIGTERM, signals.SIGCONT)
-    with _handle(pid) as handle:
-        if not (child and pid in processes.signal_sessions({pid}, *numbers)):
-            with contextlib.suppress(NotFound):
+    until = waiting.deadline(_STOP_PATIENCE)
+    if not (child := launcher.child(pid)):
+        _end([pid], numbers, until)
+        return {"pid": pid, "exit_code": None}
+    # A later round is for what was forked during the one before.
+    while members := processes.members_of({pid}):
+        with contextlib.suppress(NotFound):
+            _end(members, numbers, until)
+        if not waiting.remaining(until) and (left := processes.members_of({pid})):
+            raise _still_runs(left[0], numbers[0])
+    return {"pid": pid, "exit_code": child.wait()}
+
+
+def _end(pids: list[int], numbers: tuple[signals.Signals, ...], until: float) -> None:
+    """One that cannot be signalled does not spare the others."""
+    reached, failures = [], []
+    for pid in pids:
+        try:
+            with Handle(pid) as handle, contextlib.suppress(NotFound):
                 for number in numbers:
                     handle.send(number)
-        if not handle.ends_by(waiting.deadline(_STOP_PATIENCE)):
-            remedy = "It is stuck in the kernel." if force else "force kills it."
-            raise timed_out(f"Process {pid} still runs after {numbers[0].name}. {remedy}")
-    return {"pid": pid, "exit_code": child.wait() if child else None}
+            reached.append(pid)
+        except DeskbridError as failure:
+            failures.append(failure)
+    for pid in reached:
+        with contextlib.suppress(NotFound), Handle(pid) as handle:
+            if not handle.ends_by(until):
+                raise _still_runs(pid, numbers[0])
+    if failures:
+        raise failures[0]
 
 
-@action("process.signal", effect="admin", example={**_EXAMPLE, "signal": "HUP"})
+def _still_runs(pid: int, number: signals.Signals) -> DeskbridError:
+    remedy = "It is stuck in the kernel." if number == signals.SIGKILL else "force kills it."
+    return timed_out(f"Process {pid} still runs after {number.name}. {remedy}")
+
+
+@action(
+    "process.signal", effect="admin", check=_check_signal, example={**_EXAMPLE, "signal": "HUP"}
+)
 def send_signal(
     *, pid: Pid, signal: Annotated[str, Param("A name such as HUP or SIGUSR1, or a number")]
 ) -> SentSignal:
     """Send a signal to one process."""
     chosen = _signal_named(signal)
-    with _handle(pid) as handle:
+    with Handle(pid) as handle:
         handle.send(chosen)
     return {"pid": pid, "signal": chosen.name}
 
@@ -150,14 +180,14 @@ def exists(*, pid: Pid) -> ProcessPresence:
     return {"exists": processes.is_running(pid)}
 
 
-@action("process.wait", effect="read", example=_EXAMPLE)
+@action("process.wait", effect="read", check=_check_pid, example=_EXAMPLE)
 def wait(launcher: Launcher, /, *, pid: Pid) -> EndedProcess:
     """Wait for a process to end, for 30 seconds unless timeout_ms says otherwise.
 
     One that has already gone counts as ended.
     """
     child = launcher.child(pid)
-    with contextlib.suppress(NotFound), _handle(pid) as handle:
+    with contextlib.suppress(NotFound), Handle(pid) as handle:
         if not handle.ends_by(waiting.deadline(_WAIT_PATIENCE)):
             raise timed_out(f"Process {pid} still runs. A larger timeout_ms waits longer.")
     return {"pid": pid, "exit_code": child.wait() if child else None}

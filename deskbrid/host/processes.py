@@ -79,19 +79,25 @@ def all_pids() -> list[int]:
     return [int(name) for name in os.listdir("/proc") if name.isdigit()]
 
 
+def members_of(sessions: Set[int]) -> list[int]:
+    members = []
+    for pid in all_pids():
+        with contextlib.suppress(OSError, DeskbridError):
+            if os.getsid(pid) in sessions and is_running(pid):
+                members.append(pid)
+    return members
+
+
 def signal_sessions(sessions: Set[int], *numbers: int) -> list[int]:
     """Signal every running process of these sessions that we may, and say which those were."""
     reached = []
-    for pid in all_pids():
-        try:
+    for pid in members_of(sessions):
+        with contextlib.suppress(OSError, DeskbridError), Handle(pid) as handle:
+            # Asked again now that the handle holds the process, in case its pid was reused.
             if os.getsid(pid) in sessions:
-                with Handle(pid) as handle:
-                    if not handle.has_ended():
-                        for number in numbers:
-                            handle.send(number)
-                        reached.append(pid)
-        except (OSError, DeskbridError):
-            continue
+                for number in numbers:
+                    handle.send(number)
+                reached.append(pid)
     return reached
 
 

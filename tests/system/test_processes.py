@@ -71,6 +71,40 @@ def test_stop_takes_along_what_our_program_started(client):
     until(lambda: not any(map(proc.runs, pipeline)))
 
 
+def left_behind(client, folder, prelude=""):
+    """A program of the daemon's that has ended, and the process that it left running."""
+    script = f"{prelude}sleep 60 & echo $! > left"
+    pid = client.process_start(["sh", "-c", script], workdir=folder)["pid"]
+    client.process_wait(pid)
+    return pid, int((folder / "left").read_text())
+
+
+def test_stop_ends_what_a_finished_program_left_running(client, tmp_path):
+    pid, left = left_behind(client, tmp_path)
+    assert proc.runs(left)
+    assert client.process_stop(pid) == {"pid": pid, "exit_code": 0}
+    assert not proc.runs(left)
+    assert client.process_stop(pid) == {"pid": pid, "exit_code": 0}
+
+
+def test_stop_names_a_process_that_was_left_and_stays(client, tmp_path):
+    pid, left = left_behind(client, tmp_path, "trap '' TERM; ")
+    with pytest.raises(BackendError, match=f"Process {left} still runs"):
+        client.process_stop(pid, timeout_ms=100)
+    client.process_stop(pid, force=True)
+    assert not proc.runs(left)
+
+
+def test_a_dry_run_refuses_what_a_real_one_would(bare_daemon, client):
+    for name, more in (("stop", {}), ("wait", {}), ("signal", {"signal": "WINCH"})):
+        with pytest.raises(InvalidParams, match="the daemon itself"):
+            client.call(f"process.{name}", pid=bare_daemon.process.pid, dry_run=True, **more)
+    with pytest.raises(InvalidParams, match="the init process"):
+        client.call("process.signal", pid=1, signal="WINCH", dry_run=True)
+    with pytest.raises(InvalidParams, match="Did you mean TERM"):
+        client.call("process.signal", pid=2**31 - 1, signal="TREM", dry_run=True)
+
+
 def test_stop_kills_only_when_forced(sandbox, client):
     deaf = sandbox.start("sh", "-c", "trap '' TERM; echo; exec sleep 60", stdout=subprocess.PIPE)
     deaf.stdout.readline()
