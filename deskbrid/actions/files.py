@@ -11,7 +11,7 @@ from deskbrid import waiting
 from deskbrid.actions.common import Overwrite
 from deskbrid.host.files import exact, readable, trying_to, write_atomically
 from deskbrid.host.filesystem import finding, moving, paths, trash
-from deskbrid.host.filesystem.finding import FileEntry, FileSearch
+from deskbrid.host.filesystem.finding import FileEntry, FileSearch, OpenFolder
 from deskbrid.host.filesystem.reading import open_regular, read_up_to
 from deskbrid.host.filesystem.watches import Watches
 from deskbrid.protocol import limits
@@ -118,9 +118,9 @@ def list_folder(
     offset: Annotated[int, Param("How many entries to skip", range=(0, 2**31))] = 0,
 ) -> FolderListing:
     """List what a folder holds by name, hidden files included."""
-    with trying_to(f"list {path}"):
-        found = finding.entries_of(paths.tidy(exact(path)))[offset:]
-        entries = list(filter(None, map(finding.describe, found[:limit])))
+    with trying_to(f"list {path}"), OpenFolder(paths.tidy(exact(path))) as folder:
+        found = folder.names()[offset:]
+        entries = list(filter(None, map(folder.describe, found[:limit])))
     return {"entries": entries, "truncated": len(found) > limit}
 
 

@@ -87,12 +87,17 @@ def _snapshot() -> list[Process]:
     for pid in psutil.pids():
         try:
             uid = os.stat(f"/proc/{pid}").st_uid
-            status, sizes, words = [_read(f"/proc/{pid}/{n}") for n in ("stat", "statm", "cmdline")]
+            # A name can hold anything, brackets included.
+            name, _, rest = _read(f"/proc/{pid}/stat").partition("(")[2].rpartition(")")
+            # Padded, so that the numbers are those of proc(5).
+            field = ["", "", "", *rest.split(maxsplit=21)]
+            pages, words = 0, ""
+            # Kernel threads and zombies have no memory, and so no command either.
+            if field[23] != "0":
+                pages = int(_read(f"/proc/{pid}/statm").split()[1])
+                words = _read(f"/proc/{pid}/cmdline")
         except OSError:
             continue  # It has ended, or is hidden from us.
-        # A name can hold anything, brackets included. The numbers are those of proc(5).
-        name, _, rest = status.partition("(")[2].rpartition(")")
-        field = dict(enumerate(rest.split(maxsplit=20), 3))
         command = words.rstrip("\0").split("\0") if words else []
         if command and len(name) == _NAME_LENGTH:
             whole = os.path.basename(command[0])
@@ -104,7 +109,7 @@ def _snapshot() -> list[Process]:
                 "name": name,
                 "user": user_name(uid),
                 "status": _STATES.get(field[3], field[3]),
-                "memory_bytes": int(sizes.split()[1]) * _PAGE_BYTES,
+                "memory_bytes": pages * _PAGE_BYTES,
                 "cpu_seconds": (int(field[14]) + int(field[15])) / _TICKS,
                 "started_at": booted_at + int(field[22]) // _TICKS,
                 "command": command,
@@ -116,12 +121,12 @@ def _snapshot() -> list[Process]:
 def _read(path: str) -> str:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        parts = [os.read(descriptor, _BLOCK)]
-        while len(parts[-1]) == _BLOCK:
-            parts.append(os.read(descriptor, _BLOCK))
+        data = part = os.read(descriptor, _BLOCK)
+        while len(part) == _BLOCK:
+            data += (part := os.read(descriptor, _BLOCK))
     finally:
         os.close(descriptor)
-    return b"".join(parts).decode(errors="backslashreplace")
+    return data.decode(errors="backslashreplace")
 
 
 def _user_name(uid: int) -> str:

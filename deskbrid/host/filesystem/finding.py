@@ -1,12 +1,13 @@
 """Listing folders, and searching them by name and content."""
 
 import fnmatch
+import functools
 import os
 import re
 from collections import deque
 from collections.abc import Iterator
-from operator import attrgetter
-from typing import NotRequired, TypedDict
+from time import monotonic
+from typing import NotRequired, Self, TypedDict
 
 from deskbrid import waiting
 from deskbrid.host.files import readable
@@ -17,6 +18,8 @@ from deskbrid.protocol.errors import InvalidParams
 _LONGEST_PATTERN = 255
 _EXCERPT_BYTES = 200
 _BLOCK = limits.MIB // 4
+_CHECKPOINT_SECONDS = 0.01
+_FOR_READING = os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW
 
 
 class FileEntry(TypedDict):
@@ -33,27 +36,44 @@ class FileEntry(TypedDict):
     text: NotRequired[str]
 
 
-def describe(found: "os.DirEntry[str]") -> FileEntry | None:
-    """None if it has just gone."""
-    try:
-        status = found.stat(follow_symlinks=False)
-        kind = type_of(status)
-        return {
-            "name": readable(found.name),
-            "type": kind,
-            "size": status.st_size,
-            "mode": f"{status.st_mode & 0o7777:04o}",
-            "modified_at": status.st_mtime_ns // 1_000_000 / 1000,
-            "path": readable(found.path),
-            "target": readable(os.readlink(found.path)) if kind == "symlink" else None,
-        }
-    except FileNotFoundError:
-        return None
+class OpenFolder:
+    """Names are looked up from its descriptor, which spares the kernel a walk for each."""
+
+    def __init__(self, path: str) -> None:
+        self.descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+        self.prefix = os.path.join(path, "")
+        self._shown_prefix = readable(self.prefix)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self.descriptor)
+
+    def names(self) -> list[str]:
+        return sorted(os.listdir(self.descriptor))
+
+    def describe(self, name: str) -> FileEntry | None:
+        """None if it has just gone."""
+        try:
+            status = os.lstat(name, dir_fd=self.descriptor)
+            (kind, mode), shown = _type_and_mode(status.st_mode), readable(name)
+            return {
+                "name": shown,
+                "type": kind,
+                "size": status.st_size,
+                "mode": mode,
+                "modified_at": status.st_mtime_ns // 1_000_000 / 1000,
+                "path": self._shown_prefix + shown,
+                "target": readable(os.readlink(self.prefix + name)) if kind == "symlink" else None,
+            }
+        except FileNotFoundError:
+            return None
 
 
-def entries_of(folder: str) -> "list[os.DirEntry[str]]":
-    with os.scandir(folder) as entries:
-        return sorted(entries, key=attrgetter("name"))
+@functools.cache
+def _type_and_mode(mode: int) -> tuple[FileType, str]:
+    return type_of(mode), f"{mode & 0o7777:04o}"
 
 
 def check_pattern(pattern: str = "", **_: object) -> None:
@@ -76,41 +96,50 @@ class FileSearch:
         self._fits = compiled.match if has_wildcard else compiled.search
         self._content = content.encode() if content else None
         self._max_depth, self._until = max_depth, until
+        self._next_checkpoint = 0.0
         #: How many folders and files could not be read.
         self.unreadable = 0
         self.ran_out_of_time = False
 
     def below(self, root: str) -> Iterator[FileEntry]:
-        fits, folders = self._fits, deque([(root, 1)])
+        folders = deque([(root, 1)])
         while folders and self._has_time():
-            folder, depth = folders.popleft()
+            path, depth = folders.popleft()
             try:
-                entries = entries_of(folder)
+                with OpenFolder(path) as folder:
+                    entries = list(os.scandir(folder.descriptor))
+                    if depth != self._max_depth:
+                        inner = sorted([e.name for e in entries if e.is_dir(follow_symlinks=False)])
+                        folders += [(folder.prefix + name, depth + 1) for name in inner]
+                    yield from self._matches(folder, entries)
             except OSError:
-                if folder == root:
+                if path == root:
                     raise
                 self.unreadable += 1
-                continue
-            if depth != self._max_depth:
-                folders += [(e.path, depth + 1) for e in entries if e.is_dir(follow_symlinks=False)]
-            for found in [each for each in entries if fits(each.name)]:
-                try:
-                    if entry := self._examine(found):
-                        yield entry
-                except OSError:
-                    self.unreadable += 1
 
-    def _examine(self, found: "os.DirEntry[str]") -> FileEntry | None:
+    def _matches(
+        self, folder: OpenFolder, entries: "list[os.DirEntry[str]]"
+    ) -> Iterator[FileEntry]:
+        if self._content:
+            entries = [each for each in entries if each.is_file(follow_symlinks=False)]
+        for name in sorted(filter(self._fits, [each.name for each in entries])):
+            try:
+                if entry := self._examine(folder, name):
+                    yield entry
+            except OSError:
+                self.unreadable += 1
+            if self.ran_out_of_time:
+                return
+
+    def _examine(self, folder: OpenFolder, name: str) -> FileEntry | None:
         if not self._content:
-            return describe(found)
-        if not found.is_file(follow_symlinks=False):
-            return None
-        descriptor = os.open(found.path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+            return folder.describe(name)
+        descriptor = os.open(name, _FOR_READING, dir_fd=folder.descriptor)
         try:
             match = self._first_match(descriptor, self._content)
         finally:
             os.close(descriptor)
-        if match and (entry := describe(found)):
+        if match and (entry := folder.describe(name)):
             entry["line"], entry["text"] = match
             return entry
         return None
@@ -118,10 +147,12 @@ class FileSearch:
     def _first_match(self, descriptor: int, wanted: bytes) -> tuple[int, str] | None:
         line, block = 1, b""
         # A NUL marks a binary file, and the holes of a sparse one.
-        while self._has_time() and (more := os.read(descriptor, _BLOCK)) and b"\0" not in more:
-            passed = max(0, len(block) - len(wanted) - _EXCERPT_BYTES)
-            line += block.count(b"\n", 0, passed)
-            block = block[passed:] + more
+        while self._has_time() and (more := os.read(descriptor, _BLOCK)) and 0 not in more:
+            if block:
+                passed = max(0, len(block) - len(wanted) - _EXCERPT_BYTES)
+                line += block.count(b"\n", 0, passed)
+                block = block[passed:]
+            block += more
             if (at := block.find(wanted)) >= 0:
                 start = max(block.rfind(b"\n", 0, at) + 1, at - _EXCERPT_BYTES // 2)
                 excerpt = block[start : start + _EXCERPT_BYTES].partition(b"\n")[0]
@@ -129,7 +160,10 @@ class FileSearch:
         return None
 
     def _has_time(self) -> bool:
-        self.ran_out_of_time = not waiting.remaining(self._until)
-        if not self.ran_out_of_time:
-            waiting.checkpoint()
+        # A checkpoint costs as much as reading a small file.
+        if (now := monotonic()) >= self._next_checkpoint:
+            self.ran_out_of_time = now >= self._until
+            if not self.ran_out_of_time:
+                waiting.checkpoint()
+                self._next_checkpoint = min(now + _CHECKPOINT_SECONDS, self._until)
         return not self.ran_out_of_time

@@ -57,7 +57,7 @@ def destination_for(source: str, name: str, destination: str, *, overwrite: bool
     if is_within(target, source):
         raise InvalidParams(f"{target} is the source, or inside it. Name another destination.")
     if os.path.lexists(target):
-        if from_folder or type_of(os.lstat(target)) not in ("file", "symlink"):
+        if from_folder or type_of(os.lstat(target).st_mode) not in ("file", "symlink"):
             raise InvalidParams(
                 f"{target} already exists, and only a file can replace a file. Delete it first."
             )

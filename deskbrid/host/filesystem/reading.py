@@ -17,13 +17,13 @@ _TYPES: dict[int, FileType] = {
 }
 
 
-def type_of(status: os.stat_result) -> FileType:
-    return _TYPES.get(stat.S_IFMT(status.st_mode), "device")
+def type_of(mode: int) -> FileType:
+    return _TYPES.get(stat.S_IFMT(mode), "device")
 
 
 def open_regular(path: str) -> BinaryIO:
     # Merely opening a device can set it off, and opening a FIFO releases its writer.
-    if (kind := type_of(os.stat(path))) != "file":
+    if (kind := type_of(os.stat(path).st_mode)) != "file":
         remedy = "files.list shows what it holds" if kind == "directory" else "Name a regular file"
         raise InvalidParams(f"{path} is a {kind}, not a file. {remedy}.")
     # Some files in /proc and /sys block although they are regular.
