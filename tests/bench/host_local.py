@@ -48,7 +48,7 @@ def _terminals(report, sandbox, client):
 
     for name, command, target, runs in (
         ("Terminal: a command's round trip", "", 5, 100),
-        ("Terminal: 7 MB of output", "seq 1000000; ", 1, 3),
+        ("Terminal: 7 MB of output", "seq 1000000; ", 2, 3),
     ):
         report(
             name,
@@ -85,7 +85,7 @@ def _processes(report, sandbox, client):
         def peer():
             assert _output(sandbox, "ps", "-eww", "-o", columns).count("\n") > least
 
-        report(name, "ps", ours=ours, peer=peer, target=1, runs=15)
+        report(name, "ps", ours=ours, peer=peer, target=2, runs=15)
 
     compare("List processes", 2)
     for _ in range(500):
@@ -126,11 +126,11 @@ def _files(report, sandbox, client):
 
     long_list = ["find", "-mindepth", "1", "-ls"]
     compare("Read 1 kB", ["cat", home / "small"], read("small"), 64, 5, 100)
-    compare("Read 8 MB", ["cat", home / "large"], read("large"), 500000, 0.2, 9)
-    for name, count, target, runs in (("tree/0", 100, 1, 50), ("flat", 10000, 0.5, 9)):
+    compare("Read 8 MB", ["cat", home / "large"], read("large"), 500000, 2, 9)
+    for name, count, runs in (("tree/0", 100, 50), ("flat", 10000, 9)):
         command = [long_list[0], home / name, *long_list[1:]]
-        compare(f"List {count:,} files", command, listing(name), count, target, runs)
+        compare(f"List {count:,} files", command, listing(name), count, 2, runs)
     find = ["find", home / "tree", "-iname", "42.*"]
-    compare("Search 20,000 names", find, search(pattern="42.*"), 200, 0.7, 9)
+    compare("Search 20,000 names", find, search(pattern="42.*"), 200, 2, 9)
     grep = ["grep", "-rnFm1", "file 42 of", home / "tree"]
-    compare("Search 20,000 files' text", grep, search(content="file 42 of"), 200, 0.5, 5)
+    compare("Search 20,000 files' text", grep, search(content="file 42 of"), 200, 2, 5)
