@@ -293,7 +293,7 @@ def copy(
 def move(*, source: Path, destination: Destination, overwrite: Overwrite = False) -> PlacedFile:
     """Move or rename a file or a folder.
 
-    A file that another replaces keeps its mode, owner and the rest, as with files.write. Between
+    As with mv, a file keeps its own mode and owner even where it replaces another. Between
     file systems, owners, modes, extended attributes and hard links are kept as far as mv keeps
     them, and the source is removed only once its copy is safely on disk.
     """

@@ -230,7 +230,8 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                 '\n'
                 'Modes, times and the holes of sparse files are kept, and symlinks inside a folder '
                 'stay\n'
-                'symlinks. A folder is never replaced or merged into.',
+                'symlinks. A folder is never replaced or merged into. A file is replaced as by '
+                'files.write.',
                 (('source', 'path', 'required', 'The file or folder', (), ()),
                  ('destination',
                   'path',
@@ -243,8 +244,9 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                 "deskbrid files copy '~/notes.txt' '~/Documents'"),
  'files.delete': ('Move a file or a folder to the trash, where a file manager can restore it.\n'
                   '\n'
-                  'A symlink goes itself, never its target. The home folder and mount points are '
-                  'refused.',
+                  'A symlink goes itself, never its target. The home folder, mount points and a '
+                  'path that ends in\n'
+                  '. or .. are refused.',
                   (('path', 'path', 'required', 'The file or folder', (), ()),
                    ('recursive', 'boolean', 'flag', 'Take a folder with all that it holds', (), ()),
                    ('permanent', 'boolean', 'flag', 'Delete it for good, with no trash', (), ())),
@@ -260,7 +262,11 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                  "deskbrid files mkdir '~/Documents/reports'"),
  'files.move': ('Move or rename a file or a folder.\n'
                 '\n'
-                'Between file systems, the source is removed only once its copy is safely on disk.',
+                'As with mv, a file keeps its own mode and owner even where it replaces another. '
+                'Between\n'
+                'file systems, owners, modes, extended attributes and hard links are kept as far '
+                'as mv keeps\n'
+                'them, and the source is removed only once its copy is safely on disk.',
                 (('source', 'path', 'required', 'The file or folder', (), ()),
                  ('destination',
                   'path',
@@ -325,7 +331,11 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                  "deskbrid files watch '~/Documents'"),
  'files.write': ('Write a file whole or not at all.\n'
                  '\n'
-                 'A file that is replaced keeps its mode, and a symlink is written through.',
+                 'A file that is replaced keeps its mode, owner, ACL, extended attributes and hard '
+                 'links, and a\n'
+                 'symlink is written through. One with hard links, or that we could not make anew '
+                 'as it is, is\n'
+                 'rewritten in place: a reader or a crash can then meet it half written.',
                  (('path', 'path', 'required', 'The file', (), ()),
                   ('content', 'text', 'positional', 'The text to write', (), ()),
                   ('data', 'bytes', 'flag', 'Or any bytes, in base64', (), ()),
@@ -484,7 +494,9 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
  'input.mouse.position': ("Get the pointer's position.", (), 'deskbrid input mouse position'),
  'journal.query': ('Read the newest entries of the journal, oldest first.\n'
                    '\n'
-                   'A number for since or until counts seconds from 1970, as timestamp does.',
+                   'A number for since or until counts seconds from 1970, as timestamp does. Give '
+                   'one with a\n'
+                   'fraction as a string.',
                    (('unit', 'name', 'positional', "Only this unit's entries", (), ()),
                     ('scope',
                      'name',
@@ -822,8 +834,8 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                    'deskbrid process start xterm'),
  'process.stop': ('Ask a process to end with SIGTERM, and wait up to 5 seconds until it has.\n'
                   '\n'
-                  'If the daemon started it, the processes that it started in turn get the signal '
-                  'too.',
+                  'If the daemon started it, the processes that it started in turn end too, even '
+                  'if it is gone.',
                   (('pid', 'integer', 'required', 'A process id', (), ()),
                    ('force',
                     'boolean',
@@ -934,9 +946,10 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                      'deskbrid service restart cups'),
  'service.start': ('Start a unit, and wait until systemd says that it has started.\n'
                    '\n'
-                   "A failure is an error with the unit's last journal lines. For Type=simple, "
-                   'systemd says so as\n'
-                   'soon as the process exists; service.changed tells if it fails later.',
+                   "A failure is an error with the unit's last journal lines. A service of "
+                   'Type=simple never says\n'
+                   'that it is ready, so it must last 0.3 seconds; service.changed tells if it '
+                   'fails later.',
                    (('name', 'name', 'required', "A unit's name; a bare one gets .service", (), ()),
                     ('scope',
                      'name',

@@ -1130,7 +1130,7 @@ class ActionMethods(ABC):
         """Copy a file or a folder, whole or not at all.
 
         Modes, times and the holes of sparse files are kept, and symlinks inside a folder stay
-        symlinks. A folder is never replaced or merged into.
+        symlinks. A folder is never replaced or merged into. A file is replaced as by files.write.
 
         source: The file or folder.
         destination: Its new path, or a folder to put it in.
@@ -1159,7 +1159,8 @@ class ActionMethods(ABC):
     ) -> DeletedFile:
         """Move a file or a folder to the trash, where a file manager can restore it.
 
-        A symlink goes itself, never its target. The home folder and mount points are refused.
+        A symlink goes itself, never its target. The home folder, mount points and a path that ends in
+        . or .. are refused.
 
         path: The file or folder.
         recursive: Take a folder with all that it holds.
@@ -1233,7 +1234,9 @@ class ActionMethods(ABC):
     ) -> PlacedFile:
         """Move or rename a file or a folder.
 
-        Between file systems, the source is removed only once its copy is safely on disk.
+        As with mv, a file keeps its own mode and owner even where it replaces another. Between
+        file systems, owners, modes, extended attributes and hard links are kept as far as mv keeps
+        them, and the source is removed only once its copy is safely on disk.
 
         source: The file or folder.
         destination: Its new path, or a folder to put it in.
@@ -1367,7 +1370,9 @@ class ActionMethods(ABC):
     ) -> WrittenFile:
         """Write a file whole or not at all.
 
-        A file that is replaced keeps its mode, and a symlink is written through.
+        A file that is replaced keeps its mode, owner, ACL, extended attributes and hard links, and a
+        symlink is written through. One with hard links, or that we could not make anew as it is, is
+        rewritten in place: a reader or a crash can then meet it half written.
 
         path: The file.
         content: The text to write.
@@ -1582,7 +1587,8 @@ class ActionMethods(ABC):
     ) -> JournalEntries:
         """Read the newest entries of the journal, oldest first.
 
-        A number for since or until counts seconds from 1970, as timestamp does.
+        A number for since or until counts seconds from 1970, as timestamp does. Give one with a
+        fraction as a string.
 
         unit: Only this unit's entries.
         scope: The system's units or the user's (default system).
@@ -2239,7 +2245,7 @@ class ActionMethods(ABC):
     ) -> EndedProcess:
         """Ask a process to end with SIGTERM, and wait up to 5 seconds until it has.
 
-        If the daemon started it, the processes that it started in turn get the signal too.
+        If the daemon started it, the processes that it started in turn end too, even if it is gone.
 
         pid: A process id.
         force: Send SIGKILL, which leaves it no time to save.
@@ -2420,8 +2426,8 @@ class ActionMethods(ABC):
     ) -> UnitStatus:
         """Start a unit, and wait until systemd says that it has started.
 
-        A failure is an error with the unit's last journal lines. For Type=simple, systemd says so as
-        soon as the process exists; service.changed tells if it fails later.
+        A failure is an error with the unit's last journal lines. A service of Type=simple never says
+        that it is ready, so it must last 0.3 seconds; service.changed tells if it fails later.
 
         name: A unit's name; a bare one gets .service.
         scope: The system's units or the user's (default system).

@@ -135,10 +135,10 @@ def _take_after(draft: str, target: str, old: attributes.Attributes) -> bool:
     except OSError:
         return False
     attributes.give(draft, old)
-    return can_stand_in(draft, target)
+    return _can_stand_in(draft, target)
 
 
-def can_stand_in(new: str, old: str) -> bool:
+def _can_stand_in(new: str, old: str) -> bool:
     """Whether renaming one file over another would change nothing but the content."""
     has_one_name = os.lstat(old).st_nlink == 1
     return has_one_name and attributes.attributes_of(new) == attributes.attributes_of(old)

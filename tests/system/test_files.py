@@ -24,7 +24,6 @@ ACL = struct.pack("<I" + "HHi" * 5, 2, 1, 6, -1, 2, 6, 4321, 4, 0, -1, 16, 6, -1
 REPLACERS = {
     "write": lambda client, new, old: client.files_write(old, new.read_text(), overwrite=True),
     "copy": lambda client, new, old: client.files_copy(new, old, overwrite=True),
-    "move": lambda client, new, old: client.files_move(new, old, overwrite=True),
 }
 
 
@@ -148,7 +147,7 @@ def test_a_replaced_file_keeps_its_mode_owner_and_attributes(client, folder, how
         REPLACERS[how](client, folder / "new", old)
         assert reader.read() == "old"
     assert attributes(old) == before
-    assert tree(folder) == {"old": "new", **({} if how == "move" else {"new": "new"})}
+    assert tree(folder) == {"old": "new", "new": "new"}
 
 
 @pytest.mark.parametrize("how", REPLACERS)
@@ -161,7 +160,7 @@ def test_a_replaced_file_keeps_its_hard_links(client, folder, how, text):
     assert (folder / "box/twin").samefile(folder / "box/old")
 
 
-@pytest.mark.parametrize("how", ["write", "copy"])
+@pytest.mark.parametrize("how", REPLACERS)
 def test_a_symlink_is_written_through(client, folder, how):
     plant(folder, {"script": "old", "new": "new"})
     (folder / "script").chmod(0o750)
@@ -170,6 +169,13 @@ def test_a_symlink_is_written_through(client, folder, how):
         REPLACERS[how](client, folder / "new", folder / link)
         assert (os.readlink(folder / link), (folder / target).read_text()) == (target, "new")
     assert (folder / "script").stat().st_mode & 0o777 == 0o750
+
+
+def test_a_private_file_stays_private_where_it_replaces_another(client, folder):
+    plant(folder, {"public": "old", "secret": "new"})
+    (folder / "secret").chmod(0o600)
+    client.files_move(folder / "secret", folder / "public", overwrite=True)
+    assert (tree(folder), (folder / "public").stat().st_mode & 0o777) == ({"public": "new"}, 0o600)
 
 
 def test_a_failed_write_or_copy_leaves_the_old_file_whole(sandbox):

@@ -10,7 +10,7 @@ import stat
 from typing import BinaryIO
 
 from deskbrid import waiting
-from deskbrid.host.files import can_stand_in, draft_beside, writing
+from deskbrid.host.files import draft_beside, writing
 from deskbrid.host.filesystem import attributes
 from deskbrid.host.filesystem.paths import is_within, located
 from deskbrid.host.filesystem.reading import open_regular, type_of
@@ -90,24 +90,15 @@ def copy(source: str, target: str, *, overwrite: bool) -> None:
 
 
 def move(source: str, target: str, *, overwrite: bool) -> None:
-    onto_file = overwrite and _is_file(source) and _is_file(target)
-    if not onto_file or can_stand_in(source, target):
-        try:
-            return rename(source, target, overwrite=overwrite)
-        except OSError as error:
-            if error.errno != errno.EXDEV:
-                raise
+    try:
+        return rename(source, target, overwrite=overwrite)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
     if not os.access(os.path.dirname(source), os.W_OK):
         raise OSError(errno.EACCES, os.strerror(errno.EACCES))
-    if onto_file:
-        _replace(source, target)
-    else:
-        _place(_Mover(), source, target, overwrite)
+    _place(_Mover(), source, target, overwrite)
     remove(source)
-
-
-def _is_file(path: str) -> bool:
-    return os.path.isfile(path) and not os.path.islink(path)
 
 
 def _replace(source: str, target: str) -> None:

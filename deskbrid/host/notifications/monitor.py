@@ -3,7 +3,6 @@
 import os
 import threading
 import time
-from collections import deque
 from functools import partial
 from typing import TYPE_CHECKING, Literal, TypedDict, get_args
 
@@ -13,6 +12,7 @@ from deskbrid.host.bus.buses import SessionBus
 from deskbrid.host.bus.remote import THE_BUS, Heard, plain
 from deskbrid.host.bus.watch import Watch
 from deskbrid.host.notifications import markup
+from deskbrid.host.recent import Recent
 from deskbrid.host.session import SessionVariables
 from deskbrid.protocol import limits
 from deskbrid.protocol.errors import timed_out
@@ -58,9 +58,7 @@ class NotificationMonitor(Service):
 
     def __init__(self, bus: SessionBus, variables: SessionVariables, hub: EventHub) -> None:
         self._bus, self._hub = bus, hub
-        self._lock = threading.Lock()
-        self._newest_first: deque[tuple[Notification, int]] = deque()
-        self._size = 0
+        self._kept: Recent[Notification] = Recent()
         self._unanswered: dict[tuple[str, int], Notification] = {}
         self._markers: dict[str, threading.Event] = {}
         #: By id, when each of the latest was closed.
@@ -77,15 +75,11 @@ class NotificationMonitor(Service):
     def history(self) -> list[Notification]:
         """Newest first, with all that the bus has carried so far."""
         self.catch_up()
-        with self._lock:
-            return [notification for notification, _ in self._newest_first]
+        return self._kept.newest_first()
 
     def clear(self) -> int:
         self.catch_up()
-        with self._lock:
-            count, self._size = len(self._newest_first), 0
-            self._newest_first.clear()
-        return count
+        return self._kept.clear()
 
     def catch_up(self) -> None:
         """A monitor cannot send, so it waits to overhear a question from our other connection."""
@@ -125,13 +119,7 @@ class NotificationMonitor(Service):
             heard.set()
 
     def _received(self, notification: Notification) -> None:
-        size = len(str(notification).encode())
-        with self._lock:
-            kept = self._newest_first
-            kept.appendleft((notification, size))
-            self._size += size
-            while len(kept) > limits.HISTORY_ENTRIES or self._size > limits.HISTORY_BYTES:
-                self._size -= kept.pop()[1]
+        self._kept.add(notification, len(str(notification).encode()))
         self._hub.publish("notification.received", notification)
         waiting.wake()
 
