@@ -52,9 +52,14 @@ class CopyReporter:
     """Tells the observer of other apps' copies, on a thread that may wait for those apps."""
 
     def __init__(
-        self, clipboard: Clipboard, observer: Observer, catch_up: Callable[[], object]
+        self,
+        clipboard: Clipboard,
+        observer: Observer,
+        catch_up: Callable[[], object],
+        is_harmless_to_read: Callable[[], bool] = lambda: True,
     ) -> None:
         self._clipboard, self._observer, self._catch_up = clipboard, observer, catch_up
+        self._is_harmless_to_read = is_harmless_to_read
         self._changes = 0
         self._foreign: queue.SimpleQueue[int | None] = queue.SimpleQueue()
 
@@ -80,7 +85,7 @@ class CopyReporter:
                 log.debug("A copy could not be read: %s", error.message)
 
     def _read(self, number: int) -> bytes | None:
-        text = self._clipboard.read("clipboard", TEXT)
+        text = self._clipboard.read("clipboard", TEXT) if self._is_harmless_to_read() else None
         # The text of a newer copy, which may be a secret, must not pass for this one's.
         return text if self._is_latest(number) else None
 

@@ -97,6 +97,14 @@ def test_a_reader_that_abandons_its_transfer_blocks_nobody(desktop, client):
     assert desktop.paste() == text.encode()
 
 
+def test_keeping_the_history_never_gets_in_another_readers_way(desktop, client):
+    for number in range(5):
+        data = text_of(10_000_000 + number).encode()
+        owner = desktop.copy(data)
+        assert desktop.paste() == data
+    end(owner)
+
+
 def test_more_than_the_limit_is_refused(desktop, client):
     owner = desktop.copy(bytes(65 << 20), "application/octet-stream")
     with pytest.raises(InvalidParams, match="64 MiB"):

@@ -1,5 +1,7 @@
 """The clipboard and the primary selection, owned by the daemon itself."""
 
+import contextlib
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -12,10 +14,13 @@ from deskbrid.backends.desktop import Observer
 from deskbrid.backends.ports import Clipboard, OnRead
 from deskbrid.backends.selections import CopyReporter
 from deskbrid.backends.x11.connection import Connection
+from deskbrid.backends.x11.properties import owner_pid
 from deskbrid.backends.x11.selection_owner import Offer, SelectionOwner
 from deskbrid.backends.x11.selection_reader import SelectionReader, start_xfixes, watch_owner
 from deskbrid.protocol.errors import BackendError
 from deskbrid.protocol.records import Selection
+
+_XCLIP_PIECE_KILOBYTES = 1000
 
 
 class X11Clipboard(Clipboard):
@@ -30,7 +35,9 @@ class X11Clipboard(Clipboard):
             name: SelectionReader(connect(), atom) for name, atom in self._atoms.items()
         }
         self._claims: dict[int, Offer] = {}
-        self._copies = CopyReporter(self, observer, partial(self._own_offer, "clipboard"))
+        self._copies = CopyReporter(
+            self, observer, partial(self._own_offer, "clipboard"), self._is_harmless_to_read
+        )
         serving.on(start_xfixes(serving), xfixes.SelectionNotify, self._on_new_owner)
         for selection in self._atoms.values():
             watch_owner(serving, self._owner.window, selection)
@@ -64,6 +71,19 @@ class X11Clipboard(Clipboard):
         with self._x:
             self._x.catch_up()
             return self._owner.offers.get(self._atoms[selection])
+
+    def _is_harmless_to_read(self) -> bool:
+        """While xclip sends a large text in pieces it drops other requests, which then hang.
+
+        It does not tell the size beforehand, but its memory does.
+        """
+        with self._x:
+            owner = self._x.ask(core.GetSelectionOwner, selection=self._atoms["clipboard"]).owner
+            pid = owner and owner_pid(self._x, owner)
+        with contextlib.suppress(OSError), open(f"/proc/{pid}/status", "rb") as status:
+            found = re.match(rb"Name:\s+xclip\n.*RssAnon:\s+(\d+)", status.read(), re.DOTALL)
+            return not found or int(found[1]) < _XCLIP_PIECE_KILOBYTES
+        return True
 
     def _on_new_owner(self, change: Any) -> None:
         is_ours = change.owner == self._owner.window
