@@ -6,7 +6,7 @@ import pytest
 
 from deskbrid import BackendError, InvalidParams, NotFound, NotSupported
 from tests.rigs.daemon import Daemon, next_event
-from tests.rigs.poll import becomes, until
+from tests.rigs.poll import SLOWNESS, becomes, until
 from tests.rigs.sandbox import end, stopped
 
 
@@ -82,7 +82,7 @@ def test_a_stopped_owner_is_an_error_within_three_seconds(desktop, client):
         started = time.monotonic()
         with pytest.raises(BackendError) as failure:
             client.clipboard_read()
-        assert time.monotonic() - started < 3
+        assert time.monotonic() - started < 3 * SLOWNESS
         assert failure.value.details["timed_out"]
         desktop.copy(b"fresh")
         assert client.clipboard_read()["text"] == "fresh"

@@ -256,7 +256,7 @@ def test_lines_after_one_that_closes_the_window_go_nowhere(desktop, client, apps
 def test_timeout_says_how_much_was_typed(client, apps):
     app = apps.gtk()
     with pytest.raises(BackendError) as failure:
-        type_text(client, "x" * 1000, delay_ms=20, timeout_ms=300)
+        type_text(client, "x" * 1000, delay_ms=20, timeout_ms=300 * SLOWNESS)
     assert failure.value.details["timed_out"]
     becomes(app.text, "x" * failure.value.details["typed"])
 
@@ -264,8 +264,8 @@ def test_timeout_says_how_much_was_typed(client, apps):
 def test_a_hung_app_is_an_error_and_the_keymap_is_put_back(desktop, client, apps):
     app, before, started = apps.gtk(), desktop.keymap(), time.monotonic()
     with stopped(app.process), pytest.raises(BackendError, match="stopped reading"):
-        type_text(client, OUTSIDE, timeout_ms=500)
-    assert time.monotonic() - started < 5
+        type_text(client, OUTSIDE, timeout_ms=500 * SLOWNESS)
+    assert time.monotonic() - started < 5 * SLOWNESS
     assert desktop.keymap() == before
 
 
@@ -286,7 +286,7 @@ def test_a_paste_that_nothing_takes_is_an_error(desktop, client, apps):
     apps.gtk(color="white")
     desktop.copy(b"before")
     with pytest.raises(BackendError, match="did not paste"):
-        type_text(client, "lost", method="paste", timeout_ms=700)
+        type_text(client, "lost", method="paste", timeout_ms=700 * SLOWNESS)
     becomes(desktop.paste, b"before")
 
 
@@ -296,7 +296,7 @@ def test_a_late_paste_never_inserts_the_old_clipboard(desktop, client, apps, kin
     for selection in ("clipboard", "primary"):
         client.clipboard_write("old password", selection=selection, secret=True)
     with stopped(app.process), pytest.raises(BackendError):
-        type_text(client, "new", method="paste", timeout_ms=600)
+        type_text(client, "new", method="paste", timeout_ms=600 * SLOWNESS)
     type_text(client, ".")
     becomes(app.text, ".")
     becomes(lambda: (desktop.paste(), desktop.paste(selection="primary")), (b"old password",) * 2)

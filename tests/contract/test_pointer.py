@@ -2,7 +2,7 @@ import pytest
 
 from deskbrid import InvalidParams
 from tests.rigs.daemon import Daemon, next_event
-from tests.rigs.poll import becomes, until
+from tests.rigs.poll import PATIENCE, becomes, until
 
 
 @pytest.fixture
@@ -102,7 +102,7 @@ def test_keys_follow_a_click_into_another_window(client, apps):
 def test_idle_time_and_its_events(desktop):
     with Daemon(desktop, config={"idle_seconds": 0.5}) as daemon:
         client = daemon.client()
-        with client.events("input.idle", "input.active", timeout=15) as events:
+        with client.events("input.idle", "input.active", timeout=PATIENCE) as events:
             desktop.physical_tap(42)
             assert next_event(events, "input.idle") == {"idle_seconds": 0.5}
             before = until(lambda: (idle := client.system_idle()["idle_seconds"]) > 2 and idle)
@@ -116,7 +116,7 @@ def test_raw_input_is_opt_in_and_only_physical(desktop, client):
         client.events_subscribe(["input.key"])
     with Daemon(desktop, config={"raw_input_events": True}) as daemon:
         watcher = daemon.client()
-        with watcher.events("input.key", "input.button", timeout=15) as events:
+        with watcher.events("input.key", "input.button", timeout=PATIENCE) as events:
             client.input_keyboard("key", key="shift")
             if not desktop.has_input_devices:
                 assert "no raw input events" in daemon.log

@@ -9,7 +9,7 @@ import pytest
 from deskbrid import BackendError, InvalidParams, NotFound
 from tests.rigs.daemon import next_event
 from tests.rigs.pictures import RED, box_of, painted_box
-from tests.rigs.poll import becomes, until
+from tests.rigs.poll import PATIENCE, SLOWNESS, becomes, until
 
 PLACE = {"x": 150, "y": 120, "width": 500, "height": 320}
 
@@ -74,7 +74,7 @@ def test_closing(client, apps):
         client.windows_close("Draft")
     assert {match["id"] for match in refusal.value.details["matches"]} == {first.id, second.id}
     assert client.windows_close("Draft one") == {"window_id": first.id, "closed": True}
-    assert first.process.wait(10) == 0
+    assert first.process.wait(10 * SLOWNESS) == 0
     assert second.process.poll() is None
 
 
@@ -119,7 +119,7 @@ def test_maximize(desktop, client, apps):
     client.windows_maximize(app.id)
     moved = client.windows_move_resize(app.id, **{**PLACE, "x": 30})
     assert (moved["is_maximized"], moved["geometry"]) == (False, {**PLACE, "x": 30})
-    until(lambda: "maximized" not in app.states())
+    becomes(lambda: "maximized" in app.states(), desktop.tells_all_apps_maximized)
 
 
 def test_fullscreen(desktop, client, apps):
@@ -245,7 +245,7 @@ def test_initial_events_leave_no_gap(client, apps):
     app = apps.gtk()
     app.churn()
     until(lambda: len(client.windows_list()) > 2)
-    with client.events("window.*", initial=True, timeout=15) as stream:
+    with client.events("window.*", initial=True, timeout=PATIENCE) as stream:
         open_now, closed, last_seq = set(), 0, 0
         while closed < 30:
             event = next(stream)
@@ -302,7 +302,7 @@ def test_a_launch_that_fails_says_so_at_once(client):
         client.windows_activate_or_launch("no-such-program")
     with pytest.raises(BackendError, match="status 3"):
         client.windows_activate_or_launch("quitter", command=["sh", "-c", "exit 3"])
-    assert time.monotonic() - started < 10
+    assert time.monotonic() - started < 10 * SLOWNESS
 
 
 def test_a_layout_profile_matches_apps_that_have_restarted(desktop, client, apps):

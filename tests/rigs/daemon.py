@@ -22,7 +22,7 @@ class Daemon:
         (config_home / "deskbrid/config.json").write_text(json.dumps(config or {}))
         with self._log.open("w") as log:
             self.process = sandbox.start(
-                *(command or DESKBRID),
+                *(command or sandbox.daemon_command),
                 *("daemon", "--socket", self.socket_path, *arguments),
                 # A plain locale, as under an init system.
                 env={"LANG": "C", "XDG_CONFIG_HOME": config_home, **(env or {})},

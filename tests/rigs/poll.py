@@ -6,7 +6,8 @@ import time
 #: How many times slower than a real machine this one is. The guest sets it.
 SLOWNESS = int(os.environ.get("TEST_SLOWNESS", 1))
 PATIENCE = 15 * SLOWNESS
-_INTERVAL = 0.01
+# On a slow machine, eager probes would starve what they wait for.
+_INTERVAL = 0.01 * SLOWNESS**2
 
 
 def until(probe, patience=PATIENCE):

@@ -17,6 +17,8 @@ DESKBRID = [SYSTEM_PYTHON, str(CHECKOUT / "deskbrid.py")]
 class Sandbox(contextlib.ExitStack):
     """Ends the processes that it started, and removes its folder, when it is closed."""
 
+    daemon_command = DESKBRID
+
     def __init__(self):
         super().__init__()
         # Directly in /tmp, since a socket's path has only 107 bytes.

@@ -25,7 +25,7 @@ _SESSION_VARIABLES = ("WAYLAND_DISPLAY", "DISPLAY", "SWAYSOCK", "HYPRLAND_INSTAN
 
 class WaylandDesktop(Sandbox):
     chromium_flags = ("--ozone-platform=wayland",)
-    has_input_devices, knows_pids = False, True
+    has_input_devices, knows_pids, tells_all_apps_maximized = False, True, False
     second_workspace, keeps_monitors_on = 2, False
 
     def __init__(self, size="1280x800"):
@@ -53,7 +53,7 @@ class WaylandDesktop(Sandbox):
             self.env.pop(name, None)
         with (self.folder / "compositor.log").open("w") as log:
             self.server = self.launch(log)
-        until(lambda: self._variables.exists() or self.server.poll() is not None, patience=60)
+        until(lambda: self._variables.exists() or self.server.poll() is not None, 60 * SLOWNESS)
         assert self.server.poll() is None, (self.folder / "compositor.log").read_text()
         found = dict(line.partition("=")[::2] for line in self._variables.read_text().splitlines())
         self.env.update({name: found[name] for name in _SESSION_VARIABLES if name in found})
@@ -61,6 +61,7 @@ class WaylandDesktop(Sandbox):
         self._person = self.start(
             *(SYSTEM_PYTHON, "-m", "tests.rigs.wayland_person"),
             **dict.fromkeys(("stdin", "stdout"), subprocess.PIPE),
+            env={"TEST_SLOWNESS": SLOWNESS},
             stderr=None,
             cwd=CHECKOUT,
         )

@@ -9,8 +9,10 @@ import os
 import sys
 import time
 
+from deskbrid import waiting
 from deskbrid.backends.sessions import connect_unix
 from deskbrid.backends.wayland.connection import Connection, shared_file
+from tests.rigs.poll import PATIENCE
 
 xkb = ctypes.CDLL("libxkbcommon.so.0")
 for function in ("context_new", "keymap_new_from_names", "state_new"):
@@ -55,6 +57,7 @@ class Person:
         self.pointer.send("motion_absolute", now(), across, down, 1000, 1000).send("frame")
 
 
+waiting.deadline.__defaults__ = (PATIENCE,)
 path = os.path.join(os.environ["XDG_RUNTIME_DIR"], os.environ["WAYLAND_DISPLAY"])
 with Connection(connect_unix(path), path) as connection:
     connection.catch_up()

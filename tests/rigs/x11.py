@@ -47,6 +47,7 @@ class X11Desktop(Sandbox):
 
     chromium_flags = ()
     has_input_devices = knows_pids = True
+    tells_all_apps_maximized = False
 
     def __init__(self, manager="openbox", size="1280x800", depth=24, server="Xvfb", flags=()):
         super().__init__()
