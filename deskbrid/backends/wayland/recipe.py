@@ -46,6 +46,7 @@ def assemble(
     observer: Observer,
     options: Options,
     ask_position: Callable[[], Point] | None = None,
+    make_keyboard: Callable[[Connection, Seat], ports.Keyboard] = VirtualKeyboard,
 ) -> Iterator[Assembly]:
     """The block runs with the shared parts in place and the listener at work."""
     cleanup = contextlib.ExitStack()
@@ -59,7 +60,8 @@ def assemble(
                 raise NotSupported(f"Deskbrid cannot drive {other} on Wayland. Log in to X11.")
         desktop = Desktop(name, "", "wayland", session.variables, cleanup.close)
         desktop.details["display"] = session.name
-        monitors, seat = WaylandMonitors(wayland, observer), Seat(wayland)
+        monitors = WaylandMonitors(wayland, observer)
+        seat = Seat(wayland, session.variables.get("DISPLAY", ""))
         wayland.catch_up()
         desktop.add(monitors)
         desktop.gaps["monitor.set_primary"] = "Wayland has no primary monitor."
@@ -72,7 +74,7 @@ def assemble(
             lambda: IdleNotifications(wayland, seat.proxy, observer, options.idle_seconds),
         )
         if not options.prefers_uinput:
-            add([ports.Keyboard], lambda: VirtualKeyboard(wayland, seat))
+            add([ports.Keyboard], lambda: make_keyboard(wayland, seat))
             add([ports.Pointer], lambda: VirtualPointer(monitors, seat, ask_position))
         wayland.catch_up()
         wayland.listen("wayland", observer.lost)

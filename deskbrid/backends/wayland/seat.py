@@ -9,12 +9,16 @@ from typing import NamedTuple
 
 from deskbrid import waiting
 from deskbrid.backends.wayland.connection import Connection, Proxy
+from deskbrid.backends.x11.address import Address
 from deskbrid.host import quiet
+from deskbrid.protocol.errors import NotSupported
 
 POINTER, KEYBOARD = 1, 2
 # Lets apps other than the focused one take up a new device.
 _BIND_SECONDS = 0.15
 _UNKNOWN_APP_KEYS = 2
+# Little-endian, version 11, no cookie.
+_X_GREETING = b"l\0\x0b".ljust(12, b"\0")
 _CHROMIUM_APP_IDS = re.compile("(google-)?chrom(e|ium)|brave|vivaldi|microsoft-edge|code", re.I)
 
 
@@ -39,8 +43,8 @@ def now_ms() -> int:
 
 
 class Seat:
-    def __init__(self, wayland: Connection) -> None:
-        self._wayland = wayland
+    def __init__(self, wayland: Connection, x_display: str) -> None:
+        self._wayland, self._x_display = wayland, x_display
         self.proxy = wayland.bind("wl_seat", 3)
         #: A desktop that knows its focused app replaces this.
         self.focus: Callable[[], Focus] = lambda: Focus(None, is_xwayland=True)
@@ -80,6 +84,18 @@ class Seat:
 
     def await_x_app(self, keys: int, until: float) -> bool:
         pid, is_xwayland, _ = self.focus()
-        return not is_xwayland or quiet.wait_until_asleep(
-            pid, keys if pid else _UNKNOWN_APP_KEYS, until
-        )
+        if not is_xwayland:
+            return True
+        if not pid:
+            return quiet.wait_until_asleep(pid, _UNKNOWN_APP_KEYS, until)
+        return quiet.wait_until_asleep(pid, keys, until, lambda: self._await_x_server(until))
+
+    def _await_x_server(self, until: float) -> None:
+        """Its apps sleep while it compiles a keymap. Even its refusal shows that it has done."""
+        with (
+            contextlib.suppress(OSError, NotSupported),
+            Address.parse(self._x_display, None).connect() as server,
+        ):
+            server.settimeout(waiting.remaining(until))
+            server.sendall(_X_GREETING)
+            server.recv(1)
