@@ -24,7 +24,9 @@ _SETTERS = {"clipboard": "set_selection", "primary": "set_primary_selection"}
 
 class DataControl(Clipboard):
     def __init__(self, wayland: Connection, seat: Proxy, observer: Observer) -> None:
-        self._wayland = wayland
+        self._wayland, self._seat = wayland, seat
+        #: False for a compositor that says nothing when a selection becomes empty.
+        self.hears_of_emptying = True
         prefix = "ext" if wayland.version_of("ext_data_control_manager_v1") else "zwlr"
         self.mechanism = f"{prefix.removeprefix('z')}-data-control"
         self._manager = wayland.bind(
@@ -47,6 +49,8 @@ class DataControl(Clipboard):
         if (content := self._own_content(selection)) is not None:
             return list(content)
         with self._wayland:
+            if selection in self._offers and not self.hears_of_emptying:
+                self._forget_if_empty(selection)
             offer = self._offers.get(selection)
             return selections.content_types(self._types[offer]) if offer else []
 
@@ -93,6 +97,18 @@ class DataControl(Clipboard):
         with self._wayland:
             self._wayland.catch_up()
             return self._own[selection][1] if selection in self._own else None
+
+    def _forget_if_empty(self, selection: Selection) -> None:
+        """A new device is told what there is now."""
+        offers: list[Proxy] = []
+        device = self._manager.send("get_data_device", self._seat).on(data_offer=offers.append)
+        try:
+            self._wayland.catch_up()
+        finally:
+            for each in (*offers, device):
+                each.send("destroy")
+        if not device.value(_SETTERS[selection].removeprefix("set_")):
+            self._on_selection(selection, None)
 
     def _on_offer(self, offer: Proxy) -> None:
         offer.on(offer=self._types.setdefault(offer, []).append)

@@ -68,6 +68,13 @@ _MESSAGES = {
     ),
     "zwp_virtual_keyboard_manager_v1": ("create_virtual_keyboard:on:zwp_virtual_keyboard_v1", ""),
     "zwp_virtual_keyboard_v1": ("keymap:uhu key:uuu modifiers:uuuu destroy", ""),
+    "zwp_input_method_manager_v2": ("get_input_method:on:zwp_input_method_v2", ""),
+    "zwp_input_method_v2": (
+        "commit_string:s set_preedit_string:sii delete_surrounding_text:uu commit:u"
+        " get_input_popup_surface:no grab_keyboard:n:zwp_input_method_keyboard_grab_v2 destroy",
+        "",
+    ),
+    "zwp_input_method_keyboard_grab_v2": ("release", "keymap:uhu key:uuuu"),
     "zwlr_virtual_pointer_manager_v1": ("create_virtual_pointer:on:zwlr_virtual_pointer_v1", ""),
     "zwlr_virtual_pointer_v1": (
         "motion:uff motion_absolute:uuuuu button:uuu axis:uuf frame axis_source:u axis_stop:uu"

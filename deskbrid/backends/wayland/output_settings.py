@@ -1,5 +1,7 @@
 """Changing monitors through wlr-output-management."""
 
+from collections.abc import Callable
+
 from deskbrid import waiting
 from deskbrid.backends.ports import MonitorChange, MonitorSettings
 from deskbrid.backends.wayland.connection import Proxy
@@ -23,6 +25,8 @@ class OutputManagement(MonitorSettings):
         if monitors.manager is None:
             raise NotSupported("The compositor does not offer the protocol zwlr_output_manager_v1.")
         self._monitors, self._manager, self._wayland = monitors, monitors.manager, monitors.wayland
+        #: A desktop that applies settings only when it next paints replaces this.
+        self.repaint: Callable[[], object] = tuple
         self._last_modes: dict[str, Mode] = {}
 
     def takes_any_mode(self, monitor: Monitor) -> bool:
@@ -66,6 +70,8 @@ class OutputManagement(MonitorSettings):
                 name = head.value("name")
                 self._describe(request, head, now[name], changes.get(name, MonitorChange()))
             request.send("apply")
+            self._wayland.catch_up()
+        self.repaint()
         until = waiting.deadline(_MODESET_PATIENCE)
         self._wayland.wait_for(lambda: request.latest, until)
         with self._wayland:

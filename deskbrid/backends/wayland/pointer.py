@@ -61,7 +61,8 @@ class VirtualPointer(Pointer):
             )
             size = (desktop["width"] * _STEPS_A_PIXEL, desktop["height"] * _STEPS_A_PIXEL)
             device.send("motion_absolute", now_ms(), *offset, *size)
-            self._finish(device)
+            # Hyprland ends only a relative move with a frame, and until then apps ignore it.
+            self._nudge(device)
         self._last_place = self._ask_position() if self._ask_position else {"x": x, "y": y}
         return self._last_place
 
