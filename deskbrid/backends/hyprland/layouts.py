@@ -2,11 +2,20 @@
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 from deskbrid.backends.hyprland.ipc import Ipc
 from deskbrid.backends.ports import KeyboardLayouts
 from deskbrid.keyboard.registry import description_of
 from deskbrid.protocol.records import KeyboardLayout
+
+
+def users_keyboard(ipc: Ipc) -> Any:
+    """The real keyboard in use, or None. Power buttons are listed too, but never change state."""
+    (devices,) = ipc.ask("devices")
+    real = [each for each in devices["keyboards"] if not each["name"].startswith("hl-virtual")]
+    signs = ("main", "active_layout_index", "capsLock", "numLock")
+    return max(real, key=lambda each: [each.get(sign, 0) for sign in signs], default=None)
 
 
 class HyprlandLayouts(KeyboardLayouts):
@@ -16,9 +25,7 @@ class HyprlandLayouts(KeyboardLayouts):
         self._ipc = ipc
 
     def layouts(self) -> Sequence[KeyboardLayout]:
-        (devices,) = self._ipc.ask("devices")
-        real = [each for each in devices["keyboards"] if not each["name"].startswith("hl-virtual")]
-        if not (main := max(real, key=lambda keyboard: keyboard["main"], default=None)):
+        if not (main := users_keyboard(self._ipc)):
             return []
         variants = itertools.chain(main["variant"].split(","), itertools.repeat(""))
         pairs = zip(main["layout"].split(","), variants, strict=False)
