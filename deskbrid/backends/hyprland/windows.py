@@ -85,16 +85,17 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
 
     def focused_app(self) -> Focus:
         (active,) = self._ipc.ask("activewindow")
-        return Focus(active.get("pid"), active.get("xwayland", False))
+        return Focus(active.get("pid"), active.get("xwayland", False), active.get("class", ""))
 
     def focus(self, window: Window) -> None:
         if self._client(window)["workspace"]["name"] == _HIDING_PLACE:
             (active,) = self._ipc.ask("activeworkspace")
             home = self._homes.pop(window["id"], active["id"])
             self.move_window(window, home if home > 0 else active["id"])
-        self._dispatch("focus", window)
+        # Raising gives the focus to whatever is under the pointer, so it comes first.
         if self._client(window)["floating"]:
             self._dispatch("raise", window)
+        self._dispatch("focus", window)
 
     def close(self, window: Window) -> None:
         self._dispatch("close", window)
@@ -131,12 +132,28 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
     def move_resize(self, window: Window, frame: Rect) -> None:
         border = self._border
         self._dispatch("float", window)
+        self._send_to_monitor(window, frame)
         # Resizing keeps the centre, so it comes first.
         size = max(1, frame["width"] - 2 * border), max(1, frame["height"] - 2 * border)
         self._dispatch("resize", window, *size)
         self._dispatch("move", window, frame["x"] + border, frame["y"] + border)
         if list(size) != self._client(window)["size"]:
             quiet.let_app_settle(window["pid"])
+
+    def _send_to_monitor(self, window: Window, frame: Rect) -> None:
+        """Moving leaves a window on its workspace, and it would come and go with that."""
+        shares = {}
+        for each in self._ipc.ask("monitors")[0]:
+            size = [round(each[side] / each["scale"]) for side in ("width", "height")]
+            area = rect(each["x"], each["y"], *size[:: -1 if each["transform"] % 2 else 1])
+            if shared := overlap(frame, area):
+                shares[each["id"], each["activeWorkspace"]["id"]] = (
+                    shared["width"] * shared["height"]
+                )
+        if shares:
+            monitor, workspace = max(shares, key=shares.__getitem__)
+            if monitor != self._client(window)["monitor"]:
+                self.move_window(window, workspace)
 
     def work_area(self, monitor: Monitor) -> Rect:
         for each in self._ipc.ask("monitors")[0]:
