@@ -55,7 +55,7 @@ class VirtualKeyboard(Keyboard):
             self._last_focus = focus
             self._queues.focus_moved()
             if focus.is_xwayland:
-                self._seat.xwayland.catch_up()
+                self._seat.xwayland.catch_up(waiting.deadline(at_least=_LEAST_APP_PATIENCE))
         self._target = window
         # Upload once a request even if unchanged, since a compositor that reloads may give every
         # keyboard the user's layout. But not while keys are held: apps then forget the modifiers.

@@ -47,6 +47,7 @@ def assemble(
     observer: Observer,
     options: Options,
     ask_position: Callable[[], Point] | None = None,
+    make_keyboard: Callable[[Connection, Seat], ports.Keyboard] = VirtualKeyboard,
 ) -> Iterator[Assembly]:
     """The block runs with the shared parts in place and the listener at work."""
     cleanup = contextlib.ExitStack()
@@ -74,7 +75,7 @@ def assemble(
             lambda: IdleNotifications(wayland, seat.proxy, observer, options.idle_seconds),
         )
         if not options.prefers_uinput:
-            add([ports.Keyboard], lambda: VirtualKeyboard(wayland, seat))
+            add([ports.Keyboard], lambda: make_keyboard(wayland, seat))
             add([ports.Pointer], lambda: VirtualPointer(monitors, seat, ask_position))
         wayland.catch_up()
         wayland.listen("wayland", observer.lost)

@@ -94,4 +94,7 @@ class Seat:
 
     def await_x_app(self, keys: int, until: float) -> bool:
         focus = self.focus()
-        return not focus.is_xwayland or quiet.wait_until_asleep(focus.pid, keys, until)
+        # Its apps sleep while Xwayland compiles a keymap, too.
+        return not focus.is_xwayland or quiet.wait_until_asleep(
+            focus.pid, keys, until, lambda: self.xwayland.catch_up(until)
+        )

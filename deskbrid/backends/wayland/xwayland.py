@@ -2,18 +2,14 @@
 
 import contextlib
 import glob
-import time
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from deskbrid import waiting
 from deskbrid.backends.x11.address import Address
 from deskbrid.host.libraries import require_modules
 from deskbrid.protocol.errors import DeskbridError
 
-if TYPE_CHECKING:
-    from deskbrid.backends.x11.connection import Connection
-
-_BLIND_SECONDS = 0.05
+# Little-endian, version 11, no cookie.
+_GREETING = b"l\0\x0b".ljust(12, b"\0")
 
 
 class Xwayland:
@@ -31,27 +27,23 @@ class Xwayland:
                     return True
         return False
 
-    def catch_up(self) -> None:
-        """Return once it has taken the change of focus that the compositor has asked for."""
-        try:
-            with self._connection() as x:
-                x.sync()
-        except DeskbridError:
-            time.sleep(_BLIND_SECONDS)
+    def catch_up(self, until: float) -> None:
+        """Return once it has done what the compositor asked. Even a refusal shows that."""
+        with (
+            contextlib.suppress(OSError, DeskbridError),
+            Address.parse(self._display, None).connect() as server,
+        ):
+            server.settimeout(waiting.remaining(until))
+            server.sendall(_GREETING)
+            server.recv(1)
 
     def focused_pid(self) -> int | None:
         """None while the keys go to no X app. Raises DeskbridError if there is no telling."""
-        with self._connection() as x:
-            from deskbrid.backends.x11.focus import KeyboardFocus
-            from deskbrid.backends.x11.properties import owner_pid
-
-            focus = KeyboardFocus(x)
-            return None if focus.is_nowhere() else owner_pid(x, focus.top_level()[0])
-
-    @contextlib.contextmanager
-    def _connection(self) -> Iterator["Connection"]:
         require_modules("Xlib")
         from deskbrid.backends.x11.connection import Connection
+        from deskbrid.backends.x11.focus import KeyboardFocus
+        from deskbrid.backends.x11.properties import owner_pid
 
         with contextlib.closing(Connection(Address.parse(self._display, None))) as x:
-            yield x
+            focus = KeyboardFocus(x)
+            return None if focus.is_nowhere() else owner_pid(x, focus.top_level()[0])
