@@ -134,7 +134,12 @@ def test_wifi(guest, radios):
 
 
 def test_bluetooth(guest, radios):
-    as_root(guest, "modprobe hci_vhci; systemd-run btvirt -l2; systemctl start bluetooth")
+    # The first adapter misses the kernel's deadline while the modules that it needs are loading.
+    as_root(
+        guest, "modprobe hci_vhci; systemd-run -u adapters btvirt -l2; systemctl start bluetooth"
+    )
+    until(lambda: ask(guest, "bluetooth.list")["adapters"], 60)
+    as_root(guest, "systemctl restart adapters")
 
     def powered():
         return [a["address"] for a in ask(guest, "bluetooth.list")["adapters"] if a["is_powered"]]
