@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import subprocess
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -32,6 +31,8 @@ _PRIVATE_PREFIXES = (
 
 
 def require(program: str, package: str) -> None:
+    import shutil  # With its compressors, half a megabyte that a daemon at rest can spare.
+
     if shutil.which(program) is None:
         raise NotSupported(f"The program {program} is missing. Install it: apt install {package}")
 

@@ -74,9 +74,12 @@ def _compress(frame: Frame, view: memoryview) -> _Strip:
     pixels = bytes(view)
     size = frame.width, len(pixels) // frame.stride
     image = Image.frombytes("RGB", size, pixels, "raw", frame.layout, frame.stride)
-    lines = _scanlines(image, filtered=_gains_from_filter(image))
+    is_smooth = _gains_from_filter(image)
+    lines = _scanlines(image, filtered=is_smooth)
+    # Text gains from a longer search and a small hash table, and a photograph from neither.
+    level, memory = (1, 9) if is_smooth else (2, 6)
     # A raw stream that ends on a byte boundary can be joined to the next strip's.
-    deflater = zlib.compressobj(2, wbits=-zlib.MAX_WBITS)
+    deflater = zlib.compressobj(level, wbits=-zlib.MAX_WBITS, memLevel=memory)
     deflated = deflater.compress(lines) + deflater.flush(zlib.Z_SYNC_FLUSH)
     return _Strip(pixels, _chunk(b"IDAT", deflated), zlib.adler32(lines), len(lines))
 

@@ -3,8 +3,6 @@
 import struct
 from functools import partial
 
-from Xlib.ext import ge, xinput
-
 from deskbrid.backends.desktop import Observer
 from deskbrid.backends.ports import Idle
 from deskbrid.backends.x11 import extensions
@@ -70,6 +68,8 @@ class SyncIdle(Idle):
 
 
 def report_raw_input(x: Connection, observer: Observer) -> None:
+    from Xlib.ext import ge, xinput
+
     opcode = x.extension("XInputExtension").opcode
     # From 2.1 on, raw events come during grabs too.
     x.ask(xinput.XIQueryVersion, opcode=opcode, major_version=2, minor_version=2)

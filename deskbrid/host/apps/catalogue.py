@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -137,5 +136,7 @@ def _load(app_id: str, path: str) -> Application | None:
 
 
 def _is_installed(app: Application) -> bool:
+    import shutil  # With its compressors, half a megabyte that a daemon at rest can spare.
+
     program = app.main.text("TryExec")
     return not program or shutil.which(program) is not None

@@ -5,7 +5,6 @@ import ctypes
 import errno
 import os
 import re
-import shutil
 import stat
 from typing import BinaryIO
 
@@ -123,6 +122,8 @@ def _place(copier: "_Copier", source: str, target: str, overwrite: bool) -> None
 
 
 def remove(path: str) -> None:
+    import shutil  # With its compressors, half a megabyte that a daemon at rest can spare.
+
     (shutil.rmtree if is_folder(path) else os.unlink)(path)
 
 
