@@ -11,7 +11,7 @@ from deskbrid import waiting
 # Longer than an app that is slow over each key ever pauses.
 _QUIET_SECONDS = 0.04
 _BASE_SECONDS, _SECONDS_PER_KEY = 0.2, 0.05
-_SETTLE_SECONDS = 1
+_SETTLE_SECONDS, _RECHECK_SECONDS = 1, 0.001
 _ACTIVITY = re.compile(rb"(?:^State|ctxt_switches):\s+(\w+)", re.MULTILINE)
 _STALLED = {b"T", b"t", b"D"}
 
@@ -59,3 +59,14 @@ def is_asleep(pid: int | None) -> bool:
 def let_app_settle(pid: int | None) -> None:
     """A short wait for an app to answer the compositor. One that is busy or stopped goes on."""
     wait_until_asleep(pid, 0, waiting.briefly(_SETTLE_SECONDS))
+
+
+def wait_for_main_thread(pid: int | None) -> None:
+    """Briefly, until its event loop has run out of work."""
+    until = time.monotonic() + _BASE_SECONDS
+    with contextlib.suppress(OSError):
+        while waiting.remaining(until):
+            with open(f"/proc/{pid}/stat", "rb") as stat:
+                if stat.read().rpartition(b") ")[2][:1] not in b"RD":
+                    return
+            time.sleep(_RECHECK_SECONDS)

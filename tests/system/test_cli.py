@@ -155,8 +155,8 @@ def test_files_watch_prints_its_own_events(bare_daemon):
         bare_daemon.sandbox.home,
         ("--socket", bare_daemon.socket_path, "files", "watch", "."),
     )
-    with (bare_daemon.sandbox.folder / "events").open("w+") as printed:
-        bare_daemon.sandbox.start(*DESKBRID, *words, stdout=printed, cwd=home)
-        until(lambda: (home / "note").write_text("x") and os.path.getsize(printed.name))
-        printed.seek(0)
-        assert json.loads(printed.readline())["data"]["path"] == str(home / "note")
+    printed = bare_daemon.sandbox.folder / "events"
+    with printed.open("w") as file:
+        bare_daemon.sandbox.start(*DESKBRID, *words, stdout=file, cwd=home)
+    until(lambda: (home / "note").write_text("x") and "\n" in printed.read_text())
+    assert json.loads(printed.read_text().splitlines()[0])["data"]["path"] == str(home / "note")

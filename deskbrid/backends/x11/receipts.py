@@ -17,7 +17,7 @@ from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.focus import KeyboardFocus
 from deskbrid.backends.x11.properties import owner_pid
 from deskbrid.backends.x11.transport import Refused
-from deskbrid.host.quiet import wait_until_asleep
+from deskbrid.host.quiet import wait_for_main_thread, wait_until_asleep
 
 #: Takes the number of keys sent and a deadline. False means that the app is still behind.
 Receipt = Callable[[int, float], bool]
@@ -35,6 +35,16 @@ class Receipts:
     def wait_if_it_answers_pings(self, until: float) -> bool:
         window, pings = self._focus.top_level()
         return self._ping(window, until) if pings else True
+
+    def let_app_take_keymap(self, until: float) -> bool:
+        """Chromium hears of a new keymap on a second connection, which keys could overtake."""
+        window, pings = self._focus.top_level()
+        if not pings:
+            return True
+        if not self._ping(window, until):
+            return False
+        wait_for_main_thread(owner_pid(self._x, window))
+        return True
 
     def best_available(self) -> Receipt:
         """A receipt from the app that has the keyboard now, before any keys move the focus."""

@@ -46,6 +46,9 @@ class SpareKeys:
                 if typed:
                     waiting.checkpoint()
                 symbols.override(_rows(lent))
+                until = waiting.deadline(_APP_PATIENCE, at_least=_LEAST_APP_PATIENCE)
+                if not self._receipts.let_app_take_keymap(until):
+                    raise timed_out("The focused app stopped reading its keys.")
                 send([lent.get(keysym) or layout[keysym] for keysym in run])
                 self._x.sync()
                 # An app looks a key up when it gets to it, by the keymap of that moment.
