@@ -39,7 +39,7 @@ _ABILITIES = {
 }
 _TARGET_STATUSES = {"play": "playing", "pause": "paused", "stop": "stopped"}
 _LIST_SECONDS = 1
-_SEEK_SLACK_SECONDS = 0.25
+_SEEK_SLACK_SECONDS, _LOADING_SECONDS = 0.25, 0.7
 
 
 class Player(TypedDict):
@@ -184,8 +184,15 @@ def _ask(
     remote.call(action.title())
     if action in _TARGET_STATUSES:
         return lambda now: now["status"] == _TARGET_STATUSES[action]
-    # A player may go back to the start of the same track.
-    return lambda now: has_moved_on(now) or (now["position"] or 0) < position
+    loaded_by = monotonic() + _LOADING_SECONDS
+
+    def has_skipped(now: Player) -> bool:
+        if now["title"] not in (None, before["title"]):
+            return True
+        # A player may go back to the start of the same track, but looks so while it loads another.
+        return monotonic() > loaded_by and (has_moved_on(now) or (now["position"] or 0) < position)
+
+    return has_skipped
 
 
 def _is_nearer(position: float, target: float, origin: float) -> bool:

@@ -3,12 +3,14 @@
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from Xlib import X
 from Xlib.protocol import request as core
 
 from deskbrid import waiting
 from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.key_symbols import KeySymbols
 from deskbrid.backends.x11.receipts import Receipts
+from deskbrid.backends.x11.xtest import FakeInput
 from deskbrid.keyboard import keysyms
 from deskbrid.keyboard.generated import GeneratedKeymap
 from deskbrid.keyboard.keymap import Keymap, Stroke
@@ -39,6 +41,8 @@ class SpareKeys:
         slots = self._slots(keymap, layout)
         if is_chord:
             slots = _where_us_has_them([key for key in wanted if key not in layout], slots)
+        # Apps see our keyboard's map only once it has been used. Releasing an idle key counts.
+        FakeInput(self._x).send(X.KeyRelease, slots[-1].keycode)
         symbols, self.were_used = KeySymbols(self._x), True
         receipt, typed = self._receipts.best_available(), 0
         try:
