@@ -72,6 +72,25 @@ class Sandbox(contextlib.ExitStack):
         return self.run(*command, **options).stdout.decode(errors="replace")
 
 
+class DesktopSandbox(Sandbox):
+    """One with a display server. A rig supplies `start_server` and `physical_key`."""
+
+    def __enter__(self):
+        try:
+            self.start_server()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def stop_server(self):
+        end(self.server)
+
+    def physical_tap(self, evdev_code):
+        for pressed in (True, False):
+            self.physical_key(evdev_code, pressed)
+
+
 def end(process):
     """End a process that `Sandbox.start` made, with its group."""
     if process.poll() is None:

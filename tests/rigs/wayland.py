@@ -9,7 +9,7 @@ import subprocess
 from PIL import Image
 
 from tests.rigs.poll import SLOWNESS, until
-from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON, Sandbox, end
+from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON, DesktopSandbox, end
 
 HEADLESS = {"WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman", "WLR_LIBINPUT_NO_DEVICES": "1"}
 _SWAY_CONFIG = """\
@@ -23,7 +23,7 @@ exec {report}
 _SESSION_VARIABLES = ("WAYLAND_DISPLAY", "DISPLAY", "SWAYSOCK", "HYPRLAND_INSTANCE_SIGNATURE")
 
 
-class WaylandDesktop(Sandbox):
+class WaylandDesktop(DesktopSandbox):
     chromium_flags = ("--ozone-platform=wayland",)
     has_input_devices, knows_pids, tells_all_apps_maximized = False, True, False
     second_workspace, keeps_monitors_on = 2, False
@@ -38,14 +38,6 @@ class WaylandDesktop(Sandbox):
             f"#!/bin/sh\nenv > {self._variables}.new\nmv {self._variables}.new {self._variables}\n"
         )
         self.report.chmod(0o755)
-
-    def __enter__(self):
-        try:
-            self.start_server()
-        except BaseException:
-            self.close()
-            raise
-        return self
 
     def start_server(self):
         self._variables.unlink(missing_ok=True)
@@ -76,9 +68,6 @@ class WaylandDesktop(Sandbox):
         disguise = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
         return self.start(*disguise, *command, env=HEADLESS, stderr=log, cwd=self.folder)
 
-    def stop_server(self):
-        end(self.server)
-
     def person(self, *call):
         self._person.stdin.write(json.dumps(call).encode() + b"\n")
         self._person.stdin.flush()
@@ -101,10 +90,6 @@ class WaylandDesktop(Sandbox):
 
     def physical_key(self, evdev_code, pressed):
         self.person("key", evdev_code, pressed)
-
-    def physical_tap(self, evdev_code):
-        for pressed in (True, False):
-            self.physical_key(evdev_code, pressed)
 
     def other_client_sets_key(self, name, pressed):
         self.person("key", {"Super_L": 125}[name], pressed)

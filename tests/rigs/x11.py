@@ -8,7 +8,7 @@ import subprocess
 from PIL import Image
 
 from tests.rigs.poll import until
-from tests.rigs.sandbox import SYSTEM_PYTHON, Sandbox, end
+from tests.rigs.sandbox import SYSTEM_PYTHON, DesktopSandbox
 
 _I3_CONFIG = """\
 # i3 config file (v4)
@@ -42,7 +42,7 @@ x.XSync(display, 0)
 _GRAB = "import sys; from PIL import ImageGrab; ImageGrab.grab().save(sys.stdout.buffer, 'BMP')"
 
 
-class X11Desktop(Sandbox):
+class X11Desktop(DesktopSandbox):
     """Its public methods are what the contract suite asks of any desktop."""
 
     chromium_flags = ()
@@ -79,14 +79,6 @@ class X11Desktop(Sandbox):
                 ),
             ]
 
-    def __enter__(self):
-        try:
-            self.start_server()
-        except BaseException:
-            self.close()
-            raise
-        return self
-
     def start_server(self):
         self.server = self.start(
             *self._server_command,
@@ -113,9 +105,6 @@ class X11Desktop(Sandbox):
             self.manager = self.start(name, "--sm-disable", "--startup", f"touch {ready}")
         until(ready.exists)
 
-    def stop_server(self):
-        end(self.server)
-
     def reset(self):
         self.set_layout("us")
 
@@ -130,10 +119,6 @@ class X11Desktop(Sandbox):
 
     def physical_key(self, evdev_code, pressed):
         self.run(SYSTEM_PYTHON, "-c", _PHYSICAL_INPUT, "Key", evdev_code + 8, int(pressed))
-
-    def physical_tap(self, evdev_code):
-        for pressed in (True, False):
-            self.physical_key(evdev_code, pressed)
 
     def physical_left_button(self, pressed):
         self.run(SYSTEM_PYTHON, "-c", _PHYSICAL_INPUT, "Button", 1, int(pressed))
