@@ -89,6 +89,22 @@ class WindowPlacement(Port):
         """The part of the monitor that panels leave free."""
 
 
+@dataclass(frozen=True)
+class Surface:
+    """The part of a window that its app draws, in desktop coordinates."""
+
+    #: Without the app's shadows, and without decorations that the desktop draws.
+    content: Rect
+    #: The same with the app's shadows.
+    buffer: Rect
+
+
+class Surfaces(Port):
+    @abstractmethod
+    def surface(self, window: Window) -> Surface:
+        """Wayland apps know their elements' places only relative to this."""
+
+
 class Workspaces(Port):
     @abstractmethod
     def workspaces(self) -> Sequence[Workspace]: ...
@@ -247,3 +263,9 @@ class Clipboard(Port):
 class Idle(Port):
     @abstractmethod
     def idle_seconds(self) -> float: ...
+
+
+class ScreenLock(Port):
+    @abstractmethod
+    def is_locked(self) -> bool:
+        """Asked before each input and capture, and between runs of typed text."""

@@ -26,16 +26,19 @@ ALLOWED = {
     "generated": {"protocol"},
     "client": CLIENT,
     "cli": CLIENT,
+    "mcp": CLIENT,
+    "setup": BASE | {"host", "backends"},
     "host": BASE | {"backends.desktop", "control.events"},
     "keyboard": BASE | {"host"},
     "vision": BASE | PORTS | {"host"},
     "backends": BASE | {"host", "keyboard"},
     "control": BASE | PORTS | {"host", "keyboard"},
-    "actions": BASE | PORTS | {"host", "keyboard", "vision", "control"},
-    "daemon": BASE | {"actions", "backends", "control", "host", "link"},
+    "ui": BASE | PORTS | {"host", "keyboard", "vision", "control"},
+    "actions": BASE | PORTS | {"host", "keyboard", "vision", "control", "ui"},
+    "daemon": BASE | {"actions", "backends", "control", "host", "link", "mcp", "setup"},
     "generator": {"protocol", "actions", "cli", "generated", "daemon.config"},
     "__init__": {"protocol", "client"},
-    "__main__": {"protocol", "cli", "daemon.main"},
+    "__main__": {"protocol", "cli", "mcp", "setup", "daemon.main"},
 }
 
 
