@@ -14,6 +14,10 @@ def main() -> int:
             from deskbrid.daemon.main import run
 
             return run(call.socket, **call.values)
+        if call.name == "setup" and not call.wants_help:
+            from deskbrid.setup import command
+
+            return command.run(**call.values)
         status = commands.run(call)
         sys.stdout.flush()
         # Tidying the interpreter would take a tenth of the whole call.

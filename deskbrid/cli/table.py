@@ -38,6 +38,15 @@ OWN_COMMANDS: dict[str, Command] = {
         (("request", "text", "required", "A JSON object", (), ()),),
         """deskbrid call '{"type": "ping"}'""",
     ),
+    "setup": (
+        "Install the GNOME Shell extension, or have KWin admit the daemon.\n\n"
+        "It needs no root, is safe to repeat, and says what it changed. Other desktops need none.",
+        (
+            ("desktop", "name", "flag", "gnome or kde; by default the one that runs", (), ()),
+            ("undo", "boolean", "flag", "Take back what setup did", (), ()),
+        ),
+        "deskbrid setup --desktop gnome",
+    ),
     "doctor": (
         "Check the daemon and the desktop, and say how to mend them.",
         (),
