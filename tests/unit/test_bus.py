@@ -14,7 +14,7 @@ from deskbrid.host.bus.connection import Connection
 from deskbrid.host.bus.errors import Peer, translate
 from deskbrid.host.bus.remote import THE_BUS, Remote
 from deskbrid.host.notifications import markup
-from deskbrid.protocol.errors import BackendError, InvalidParams, NotSupported
+from deskbrid.protocol.errors import BackendError, InvalidParams, NotFound, NotSupported
 from tests.rigs.buses import Mock, PrivateBus
 from tests.rigs.poll import PATIENCE, becomes, until
 from tests.rigs.sandbox import end, stopped
@@ -107,6 +107,33 @@ def test_losing_the_bus_fails_a_waiting_call_at_once(bus, echo):
 def test_a_bus_that_reads_nothing_cannot_block_a_sender(bus, echo):
     with stopped(bus.process), pytest.raises(BackendError, match="closed"):
         echo.call("Say", "s", "x" * (8 << 20))
+
+
+def test_an_exported_object_answers_later_and_gets_descriptors(bus, echo):
+    ours, calls = Connection(bus.address, THE_BUS), queue.Queue()
+    ours.exports.add(PATH, NAME, calls.put)
+    assert ours.exports.own(NAME) and not echo.connection.exports.own(NAME)
+    reading, writing = os.pipe()
+    asked = echo.begin("Say", "hs", writing, "x" * (1 << 20))
+    os.close(writing)
+    call = calls.get(timeout=PATIENCE)
+    assert call.heard.sender == echo.connection.unique_name
+    with call.heard.body[0].to_file("w") as sent:
+        sent.write("through the pipe")
+    with open(reading) as pipe:
+        assert pipe.read() == "through the pipe"
+    with pytest.raises(NotFound):
+        echo.at("/other").call("Say", patience=PATIENCE)
+    call.reply("s", "later")
+    assert asked.result(waiting.deadline(PATIENCE)) == ("later",)
+    ours.close()
+
+
+def test_a_direct_connection_says_no_hello(bus):
+    """A bus is a peer too, and takes Hello only once."""
+    direct = Connection(bus.address, THE_BUS, is_direct=True)
+    assert direct.bus.call("Hello")[0].startswith(":")
+    direct.close()
 
 
 def test_closed_connections_leave_nothing_behind(bus):

@@ -4,6 +4,7 @@ jeepney is the codec and the handshake. Its own router is not used: a bad string
 changes at the wrong moment kills it, and closing it leaks descriptors.
 """
 
+import array
 import contextlib
 import itertools
 import logging
@@ -23,6 +24,7 @@ from jeepney.io.blocking import prep_socket  # type: ignore[import-untyped]
 
 from deskbrid import waiting
 from deskbrid.host.bus.errors import Peer, translate
+from deskbrid.host.bus.exports import Exports, Invocation
 from deskbrid.host.bus.remote import THE_BUS, Heard, Remote
 from deskbrid.host.bus.signals import Signals
 from deskbrid.protocol import limits
@@ -86,7 +88,8 @@ class Call:
     def _silence(self) -> DeskbridError:
         peer, bus = self._remote.peer, self._remote.connection.bus
         # The bus waits far longer than we do for a service that it has tried to start.
-        if peer is not THE_BUS and monotonic() - self._began > _ACTIVATION_SECONDS:
+        may_be_starting = peer is not THE_BUS and not bus.connection.is_direct
+        if may_be_starting and monotonic() - self._began > _ACTIVATION_SECONDS:
             with contextlib.suppress(BackendError):
                 owned = bus.begin("NameHasOwner", "s", peer.name)
                 if not owned.result(monotonic() + _CHECKPOINT_SECONDS)[0]:
@@ -95,11 +98,21 @@ class Call:
 
 
 class Connection:
-    def __init__(self, address: str, target: Peer, on_close: Callable[[], None] | None = None):
-        """Blocks until the bus has said hello. `target` words the error if there is no bus."""
-        self.address, self.is_open = address, True
+    def __init__(
+        self,
+        address: str,
+        target: Peer,
+        on_close: Callable[[], None] | None = None,
+        *,
+        is_direct: bool = False,
+    ):
+        """Blocks until the bus has said hello. `target` words the error if there is no bus.
+
+        With `is_direct` the address is one program's own: only calls work, and no `bus` is there.
+        """
+        self.address, self.is_open, self.is_direct = address, True, is_direct
         self.bus = Remote(self, THE_BUS, "/org/freedesktop/DBus", THE_BUS.name)
-        self.signals = Signals(self.bus)
+        self.signals, self.exports = Signals(self.bus), Exports(self.bus)
         self._hear: Callable[[Heard], None] = self.signals.deliver
         self._on_close, self._is_monitor = on_close, False
         self._calls: weakref.WeakValueDictionary[int, Call] = weakref.WeakValueDictionary()
@@ -108,7 +121,7 @@ class Connection:
         self._socket = _dial(address, target)
         threading.Thread(target=self._read, name="bus", daemon=True).start()
         try:
-            (self.unique_name,) = self.bus.call("Hello")
+            self.unique_name: str = "" if is_direct else self.bus.call("Hello")[0]
         except BaseException:
             self.close()
             raise
@@ -120,7 +133,10 @@ class Connection:
         monitoring.call("BecomeMonitor", "asu", list(rules), 0)
 
     def begin(self, to: Remote, method: str, signature: str, arguments: tuple[object, ...]) -> Call:
-        """No call allows interactive authorisation, so polkit refuses rather than prompts."""
+        """No call allows interactive authorisation, so polkit refuses rather than prompts.
+
+        An argument of type h is a descriptor, which the caller may close once this returns.
+        """
         name = to.peer.name
         if not (_PATH.fullmatch(to.path) and _NAME.fullmatch(name)) or len(name) > _NAME_CHARACTERS:
             raise InvalidParams(f"{quote(to.path)} of {quote(name)} is no D-Bus address.")
@@ -128,7 +144,8 @@ class Connection:
         address = jeepney.DBusAddress(to.path, name, to.interface)
         message = jeepney.new_method_call(address, method, signature or None, arguments)
         call, serial = Call(to, method), next(self._serials)
-        data = message.serialise(serial=serial)
+        descriptors = array.array("i")
+        data = message.serialise(serial=serial, fds=descriptors)
         if len(data) > _MESSAGE_BYTES:
             raise InvalidParams(f"This is past D-Bus's limit of {_MESSAGE_BYTES} bytes. Send less.")
         with self._calls_lock:
@@ -136,7 +153,7 @@ class Connection:
                 call.answer(None)
                 return call
             self._calls[serial] = call
-        self._send(data)
+        self._send(data, descriptors)
         return call
 
     def wait_until(self, probe: Callable[[], T | None], patience: float) -> T | None:
@@ -164,9 +181,14 @@ class Connection:
         with contextlib.suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
 
-    def _send(self, data: bytes) -> None:
+    def _reply(self, message: Any) -> None:
+        self._send(message.serialise(serial=next(self._serials)))
+
+    def _send(self, data: bytes, descriptors: Sequence[int] = ()) -> None:
         with self._sending:
             try:
+                if descriptors:
+                    data = data[socket.send_fds(self._socket, [data], descriptors) :]
                 self._socket.sendall(data)
             except OSError:
                 # Nothing can follow half a message. The reader fails the calls.
@@ -197,15 +219,14 @@ class Connection:
                 call = self._calls.pop(fields[Field.reply_serial], None)
             if call:
                 call.answer(message)
-        elif header.message_type is Kind.method_call and not self._is_monitor:
-            # Tools that walk the bus would otherwise wait for us.
-            refusal = jeepney.new_error(message, "org.freedesktop.DBus.Error.UnknownObject")
-            self._send(refusal.serialise(serial=next(self._serials)))
-        else:
-            try:
+            return True
+        try:
+            if header.message_type is Kind.method_call and not self._is_monitor:
+                self.exports.deliver(Invocation(_heard(message), message, self._reply))
+            else:
                 self._hear(_heard(message))
-            except Exception:
-                log.exception("Handling a D-Bus message failed")
+        except Exception:
+            log.exception("Handling a D-Bus message failed")
         return True
 
     def _end(self) -> None:
