@@ -12,17 +12,8 @@ from deskbrid.backends.x11.address import AccessDenied
 from deskbrid.host.libraries import require_modules
 from deskbrid.protocol.errors import InvalidParams, NotSupported
 
-_PINS = ("x11", "sway", "hyprland", "wlroots", "console", "none")
-_RECIPES = {"sway": "sway", "hyprland": "hyprland", "wlroots": "wayland"}
+_PINS = ("x11", "gnome", "kde", "sway", "hyprland", "wlroots", "console", "none")
 _REMEDY = "Start the daemon inside a desktop session, or run: deskbrid daemon --headless"
-
-
-def _desktop_of(session: Session) -> str:
-    if session.kind == "x11":
-        return "x11"
-    if "HYPRLAND_INSTANCE_SIGNATURE" in session.variables:
-        return "hyprland"
-    return "sway" if "SWAYSOCK" in session.variables else "wlroots"
 
 
 class Detector:
@@ -46,7 +37,10 @@ class Detector:
             self._neighbours = sessions.live_sessions().keys() - {session.name}
         if session.kind == "x11":
             return self._attach_x11(session, observer)
-        folder = _RECIPES[self._pinned or _desktop_of(session)]
+        name = self._pinned or session.desktop
+        if name in sessions.FULL_DESKTOPS:
+            sessions.find_bus(session)
+        folder = "wayland" if name == "wlroots" else name
         recipe = importlib.import_module(f"deskbrid.backends.{folder}.recipe")
         desktop: Desktop = recipe.attach(session, observer, self._options)
         return desktop
@@ -80,7 +74,7 @@ class Detector:
 
     def _fits(self, session: Session) -> bool:
         is_any_compositor = self._pinned == "wlroots" and session.kind == "wayland"
-        return is_any_compositor or self._pinned in ("", _desktop_of(session))
+        return is_any_compositor or self._pinned in ("", session.desktop)
 
     def _choose(self) -> Session:
         if self._private:

@@ -7,13 +7,32 @@ import socket
 import struct
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from deskbrid import waiting
 from deskbrid.backends.x11.address import Address
-from deskbrid.protocol.errors import NotSupported
+from deskbrid.host.bus.errors import Peer
+from deskbrid.host.bus.remote import THE_BUS
+from deskbrid.host.libraries import require_modules
+from deskbrid.protocol.errors import DeskbridError, NotSupported
 
 _BUS = "DBUS_SESSION_BUS_ADDRESS"
+
+
+class _FullDesktop(NamedTuple):
+    #: In the name of the process that listens on the Wayland socket.
+    program: str
+    on_bus: Peer
+    #: Xwayland's cookie file, in the runtime folder.
+    cookies: str
+
+
+FULL_DESKTOPS = {
+    "gnome": _FullDesktop(
+        "gnome-shell", Peer("org.gnome.Shell", "GNOME Shell"), ".mutter-Xwaylandauth.*"
+    ),
+    "kde": _FullDesktop("kwin_wayland", Peer("org.kde.KWin", "KWin"), "xauth_*"),
+}
 
 
 @dataclass
@@ -24,6 +43,8 @@ class Session:
     #: For Wayland: the compositor's socket and process.
     socket_path: str = ""
     pid: int = 0
+    #: What DESKBRID_DESKTOP calls it.
+    desktop: str = "x11"
 
     @property
     def address(self) -> Address:
@@ -78,18 +99,73 @@ def wayland_session(display: str) -> Session:
     path = os.path.join(runtime_folder(), display)
     pid, _ = _owner(path)
     variables = {"WAYLAND_DISPLAY": display, "XDG_SESSION_TYPE": "wayland"}
-    variables["DISPLAY"] = next((name for name, owner in _x_displays() if owner == pid), "")
+    # Mutter claims a second, higher display for its own services.
+    displays = [name for name, owner in _x_displays() if owner == pid]
+    variables["DISPLAY"] = min(displays, key=lambda name: (len(name), name), default="")
     if bus := os.environ.get(_BUS):
         variables[_BUS] = bus
-    if sway := _socket_of(pid, os.environ.get("SWAYSOCK"), "sway-ipc.*.sock"):
-        variables["SWAYSOCK"] = sway
+    program = _about(pid, "comm")
+    desktop = next((name for name, it in FULL_DESKTOPS.items() if it.program in program), "wlroots")
+    if desktop in FULL_DESKTOPS:
+        with contextlib.suppress(OSError, ValueError):
+            cookies = _runtime_files(FULL_DESKTOPS[desktop].cookies)
+            variables["XAUTHORITY"] = max(cookies, key=os.path.getmtime)
+    elif sway := _socket_of(pid, os.environ.get("SWAYSOCK"), "sway-ipc.*.sock"):
+        desktop, variables["SWAYSOCK"] = "sway", sway
     elif hyprland := _socket_of(pid, None, "hypr/*/.socket2.sock"):
+        desktop = "hyprland"
         variables["HYPRLAND_INSTANCE_SIGNATURE"] = os.path.basename(os.path.dirname(hyprland))
-    return Session("wayland", os.path.basename(path), variables, path, pid)
+    return Session("wayland", os.path.basename(path), variables, path, pid, desktop)
+
+
+def find_bus(session: Session) -> None:
+    """Put in a full desktop's variables the bus that this very compositor is on."""
+    require_modules("jeepney")
+    from deskbrid.host.bus.connection import Connection
+
+    compositor = FULL_DESKTOPS[session.desktop].on_bus
+    for address in _possible_buses(session):
+        with (
+            contextlib.suppress(DeskbridError),
+            contextlib.closing(Connection(address, THE_BUS)) as connection,
+        ):
+            (pid,) = connection.bus.call("GetConnectionUnixProcessID", "s", compositor.name)
+            # KWin's socket belongs to its parent, kwin_wayland_wrapper.
+            if pid == session.pid or f"\nPPid:\t{session.pid}\n" in _about(pid, "status"):
+                session.variables[_BUS] = address
+                return
+    raise NotSupported(
+        f"{compositor.title} runs on {session.name}, but not yet on any session bus that can be "
+        f"found. Start the daemon inside that session, or with its {_BUS}."
+    )
+
+
+def _possible_buses(session: Session) -> Iterator[str]:
+    # A compositor with privileges hides its environment, which its apps then give away.
+    own = _parse_environment(_about(session.pid, "environ"))
+    likely = [own.get(_BUS), os.environ.get(_BUS), f"unix:path={runtime_folder()}/bus"]
+    yield from filter(None, dict.fromkeys(likely))
+    yield from {
+        variables[_BUS]
+        for variables in _environments_of_own_processes()
+        if runtime_folder(variables) == runtime_folder()
+        and variables.get("WAYLAND_DISPLAY") == session.name
+        and variables.get(_BUS) not in (None, *likely)
+    }
+
+
+def _about(pid: int, file_name: str) -> str:
+    with contextlib.suppress(OSError), open(f"/proc/{pid}/{file_name}", "rb") as file:
+        return os.fsdecode(file.read())
+    return ""
+
+
+def _runtime_files(pattern: str) -> list[str]:
+    return glob.glob(f"{glob.escape(runtime_folder())}/{pattern}")
 
 
 def _socket_of(pid: int, first: str | None, pattern: str) -> str | None:
-    for path in filter(None, (first, *glob.glob(f"{glob.escape(runtime_folder())}/{pattern}"))):
+    for path in filter(None, (first, *_runtime_files(pattern))):
         with contextlib.suppress(NotSupported):
             if _owner(path)[0] == pid:
                 return path
@@ -120,7 +196,7 @@ def is_xwayland(display: str) -> bool:
 
 def compositors() -> list[Session]:
     found = []
-    for path in sorted(glob.glob(f"{glob.escape(runtime_folder())}/wayland-*[0-9]")):
+    for path in sorted(_runtime_files("wayland-*[0-9]")):
         with contextlib.suppress(NotSupported):
             if _owner(path)[1] == os.getuid():
                 found.append(wayland_session(os.path.basename(path)))
@@ -151,5 +227,8 @@ def _environments_of_own_processes() -> Iterator[dict[str, str]]:
     for path in glob.iglob("/proc/[0-9]*/environ"):
         with contextlib.suppress(OSError), open(path, "rb") as file:
             if os.fstat(file.fileno()).st_uid == os.getuid():
-                entries = os.fsdecode(file.read()).split("\0")
-                yield dict(entry.partition("=")[::2] for entry in entries)
+                yield _parse_environment(os.fsdecode(file.read()))
+
+
+def _parse_environment(text: str) -> dict[str, str]:
+    return dict(entry.partition("=")[::2] for entry in text.split("\0"))

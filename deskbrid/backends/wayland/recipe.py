@@ -26,8 +26,6 @@ from deskbrid.protocol.records import Point
 
 log = logging.getLogger(__name__)
 
-_OTHER_DESKTOPS = {"org_kde_plasma_shell": "KDE Plasma", "gtk_shell1": "GNOME"}
-
 
 @dataclass
 class Assembly:
@@ -56,9 +54,6 @@ def assemble(
         wayland = Connection(connect_unix(session.socket_path), session.name)
         cleanup.callback(wayland.close)
         wayland.catch_up()
-        for interface, other in _OTHER_DESKTOPS.items():
-            if name == "wlroots" and wayland.version_of(interface):
-                raise NotSupported(f"Deskbrid cannot drive {other} on Wayland. Log in to X11.")
         desktop = Desktop(name, "", "wayland", session.variables, cleanup.close)
         desktop.details["display"] = session.name
         monitors = WaylandMonitors(wayland, observer)
