@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from deskbrid.protocol.records import Monitor, Rect
+from deskbrid.protocol.records import Monitor, Point, Rect
 
 
 def rect(x: int, y: int, width: int, height: int) -> Rect:
@@ -40,6 +40,16 @@ def monitor_showing(area: Rect, monitors: Iterable[Monitor]) -> str | None:
         if (shared := overlap(area, monitor))
     }
     return max(shares, key=shares.__getitem__, default=None)
+
+
+def edge_to_edge(neighbour: Rect, old: Rect, new: Rect) -> Point:
+    """Where a neighbour goes when a monitor changes size: those right of it or below it follow."""
+    (*_, right, bottom), (*_, new_right, new_bottom) = edges(old), edges(new)
+    x, y = neighbour["x"], neighbour["y"]
+    return {
+        "x": x + (new_right - right) * (x >= right),
+        "y": y + (new_bottom - bottom) * (y >= bottom),
+    }
 
 
 def describe(area: Rect) -> str:

@@ -7,7 +7,7 @@ from deskbrid.backends.ports import MonitorChange, MonitorSettings
 from deskbrid.backends.wayland.connection import Proxy
 from deskbrid.backends.wayland.outputs import ROTATIONS, WaylandMonitors, mode_of
 from deskbrid.protocol.errors import BackendError, NotFound, NotSupported, timed_out
-from deskbrid.protocol.geometry import edges
+from deskbrid.protocol.geometry import edge_to_edge, edges
 from deskbrid.protocol.records import Mode, Monitor, Point
 
 _MIRRORED = 4
@@ -47,14 +47,13 @@ class OutputManagement(MonitorSettings):
             self._last_modes[monitor["name"]] = monitor["modes"][0]
         changed = self._apply({monitor["name"]: change})[monitor["name"]]
         if change.position is None and change.enabled is None:
-            # Only now is its size known. Monitors to its right and below stay edge to edge.
-            (*_, right, bottom), (*_, new_right, new_bottom) = edges(monitor), edges(changed)
-            moves: dict[str, MonitorChange] = {}
-            for other in others:
-                x = other["x"] + (new_right - right) * (other["x"] >= right)
-                y = other["y"] + (new_bottom - bottom) * (other["y"] >= bottom)
-                if (x, y) != (other["x"], other["y"]):
-                    moves[other["name"]] = MonitorChange(position={"x": x, "y": y})
+            # Only now is its size known.
+            moves = {
+                other["name"]: MonitorChange(position=place)
+                for other in others
+                if (place := edge_to_edge(other, monitor, changed))
+                != {"x": other["x"], "y": other["y"]}
+            }
             if moves:
                 self._apply(moves)
 

@@ -13,7 +13,8 @@ from deskbrid.backends.x11.monitors import ROTATIONS, Output, RandrMonitors
 from deskbrid.backends.x11.transform import IDENTITY, Transform
 from deskbrid.backends.x11.transport import Refused
 from deskbrid.protocol.errors import BackendError, InvalidParams, NotSupported
-from deskbrid.protocol.records import Monitor
+from deskbrid.protocol.geometry import edge_to_edge, from_edges
+from deskbrid.protocol.records import Monitor, Rect
 
 _SIDEWAYS = ROTATIONS["left"] | ROTATIONS["right"]
 _ANY_ROTATION = sum(ROTATIONS.values())
@@ -37,6 +38,10 @@ class Scanout:
         turned = self.mode_size[:: -1 if self.rotation & _SIDEWAYS else 1]
         width, height = self.transform.size_of(*turned)
         return self.x + width, self.y + height
+
+    @property
+    def area(self) -> Rect:
+        return from_edges(self.x, self.y, *self.far_corner)
 
 
 #: By CRTC; one that is absent is off.
@@ -221,16 +226,10 @@ def _screen_size(arrangement: Arrangement) -> tuple[int, int]:
 
 
 def _make_room(arrangement: Arrangement, old: Scanout, new: Scanout) -> Arrangement:
-    """When a monitor changes size, those to its right and below it stay edge to edge."""
     if (old.x, old.y) != (new.x, new.y):
         return arrangement
-    (right, bottom), (new_right, new_bottom) = old.far_corner, new.far_corner
     return {
-        crtc: replace(
-            scanout,
-            x=scanout.x + (new_right - right) * (scanout.x >= right),
-            y=scanout.y + (new_bottom - bottom) * (scanout.y >= bottom),
-        )
+        crtc: replace(scanout, **edge_to_edge(scanout.area, old.area, new.area))
         for crtc, scanout in arrangement.items()
     }
 
