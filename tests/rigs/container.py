@@ -16,13 +16,9 @@ from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON, Sandbox
 USER = "tester"
 #: The daemon answers only its own user and root.
 UID = os.getuid() or 1000
-_AS_ROOT = ["sudo", "-n"] if os.getuid() else []
+AS_ROOT = ["sudo", "-n"] if os.getuid() else []
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "deskbrid-tests"
-_RELEASE = "trixie"
-_PACKAGES = (
-    "systemd,systemd-sysv,dbus,dbus-user-session,libpam-systemd,polkitd,network-manager,iproute2,"
-    "python3,python3-jeepney"
-)
+SYSTEMD = "systemd,systemd-sysv,dbus,dbus-user-session,libpam-systemd"
 # The kernel is the host's, so nothing in here may put it to sleep.
 _MASKED = (
     "console-getty.service systemd-firstboot.service sleep.target suspend.target hibernate.target "
@@ -35,8 +31,8 @@ mkdir "$0" && echo $$ >"$0/cgroup.procs" && exec unshare --cgroup --pid --fork -
 """
 _BOOT = """
 mount -t tmpfs tmpfs /run && mount -t cgroup2 cgroup2 /sys/fs/cgroup &&
-exec systemd-nspawn -q -b -M deskbrid-test --volatile=overlay --private-network --register=no \
-    --keep-unit --link-journal=no --resolv-conf=off --timezone=off --console=read-only "$@"
+exec systemd-nspawn -q -b -M deskbrid-test --volatile=overlay --register=no --keep-unit \
+    --link-journal=no --resolv-conf=off --timezone=off --console=read-only "$@"
 """
 
 
@@ -46,9 +42,9 @@ def _on_host(*command):
     return done.stdout
 
 
-def debian_root(name, packages, *options):
+def debian_root(name, packages, *options, release="trixie"):
     """A folder with these packages in it, which is made once and never changed."""
-    root = _CACHE / f"{name}-{zlib.crc32(repr((_RELEASE, packages, options)).encode()):08x}"
+    root = _CACHE / f"{name}-{zlib.crc32(repr((release, packages, options)).encode()):08x}"
     _CACHE.mkdir(parents=True, exist_ok=True)
     with open(f"{root}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -60,18 +56,23 @@ def debian_root(name, packages, *options):
             assert mirrors, "apt knows no Debian mirror. Run apt-get update."
             # The mirror may be usable only with the settings that apt has for it.
             settings = _on_host("apt-config", "dump", "Acquire::http", "Acquire::https")
-            _on_host(*_AS_ROOT, "rm", "-rf", "--one-file-system", draft)
+            _on_host(*AS_ROOT, "rm", "-rf", "--one-file-system", draft)
             _on_host(
-                *(*_AS_ROOT, "eatmydata", "mmdebstrap", "--format=directory", *options),
+                *(*AS_ROOT, "eatmydata", "mmdebstrap", "--format=directory", *options),
                 *(f"--aptopt={setting}" for setting in settings.splitlines()),
-                *(f"--include={packages}", _RELEASE, draft, f"deb {mirrors[0]} {_RELEASE} main"),
+                *(f"--include={packages}", release, draft, f"deb {mirrors[0]} {release} main"),
             )
-            _on_host(*_AS_ROOT, "mv", draft, root)
+            _on_host(*AS_ROOT, "mv", draft, root)
     return root
 
 
 class Container(Sandbox):
     """Its folder has the same path inside, where the checkout is /checkout."""
+
+    release = "trixie"
+    packages = f"{SYSTEMD},polkitd,network-manager,iproute2,python3,python3-jeepney"
+    #: For systemd-nspawn.
+    options = ("--private-network",)
 
     def __enter__(self):
         try:
@@ -87,12 +88,13 @@ class Container(Sandbox):
         own = Path("/proc/self/cgroup").read_text().rpartition("0::")[2].strip()
         self._cgroup = Path(mount + own) / self.folder.name
         masking = f'--customize-hook=chroot "$1" systemctl mask {_MASKED}'
-        root = debian_root("systemd", _PACKAGES, "--variant=apt", masking)
+        root = debian_root("systemd", self.packages, "--variant=apt", masking, release=self.release)
         console = self.folder / "console.log"
         with console.open("w") as log:
             self._init = self.start(
-                *(*_AS_ROOT, "sh", "-c", _ENTER_CGROUP, self._cgroup, "sh", "-c", _BOOT, "boot"),
+                *(*AS_ROOT, "sh", "-c", _ENTER_CGROUP, self._cgroup, "sh", "-c", _BOOT, "boot"),
                 *("-D", root, f"--bind={self.folder}", f"--bind-ro={CHECKOUT}:/checkout"),
+                *self.options,
                 stdout=log,
                 stderr=log,
             )
@@ -115,19 +117,20 @@ class Container(Sandbox):
 
     def _end(self):
         if self._cgroup.exists():
-            self.run(*_AS_ROOT, "tee", self._cgroup / "cgroup.kill", input=b"1")
+            self.run(*AS_ROOT, "tee", self._cgroup / "cgroup.kill", input=b"1")
             until(lambda: "populated 0" in (self._cgroup / "cgroup.events").read_text())
-            self.run(*_AS_ROOT, "find", self._cgroup, "-depth", "-type", "d", "-delete")
+            self.run(*AS_ROOT, "find", self._cgroup, "-depth", "-type", "d", "-delete")
         self._init.wait()
 
     def _entering(self, *command):
         enter = ("nsenter", "-t", self._leader, "-m", "-u", "-i", "-n", "-p", "-r", "-w")
-        return [*_AS_ROOT, *enter, "env", "-i", "PATH=/usr/bin:/usr/sbin", *command]
+        return [*AS_ROOT, *enter, "env", "-i", "PATH=/usr/bin:/usr/sbin", *command]
 
     def _inside(self, *command):
         """In a unit, since logind and polkit look up the caller's cgroup."""
-        unit = ("systemd-run", "-q", "--pipe", "--wait", "--collect", "--expand-environment=no")
-        return self._entering(*unit, "env", "LANG=C.UTF-8", *command)
+        unit = ("systemd-run", "-q", "--pipe", "--wait", "--collect")
+        words = (str(word).replace("$", "$$") for word in command)
+        return self._entering(*unit, "env", "LANG=C.UTF-8", *words)
 
     def as_user(self, *command, groups="--init-groups"):
         return self._inside(
