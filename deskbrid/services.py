@@ -17,6 +17,10 @@ class Service:
     def check(self) -> None:
         """Raise NotSupported, with the remedy, if it cannot work here. For system.capabilities."""
 
+    def is_busy(self) -> bool:
+        """Whether it holds something that would end with the daemon, which an upgrade must not."""
+        return False
+
     def stop(self) -> None:
         """The daemon is ending."""
 
@@ -42,6 +46,9 @@ class Services(dict[type, Any]):
         self[kind] = service = kind(*(self[need] for need in needs))
         self._made.append(service)
         return service
+
+    def are_busy(self) -> bool:
+        return any(service.is_busy() for service in self._made)
 
     def stop(self) -> None:
         with contextlib.ExitStack() as all_of_them:

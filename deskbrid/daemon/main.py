@@ -19,6 +19,7 @@ from deskbrid.daemon import config
 from deskbrid.daemon.attachment import Attachment
 from deskbrid.daemon.dispatch import Dispatcher
 from deskbrid.daemon.server import Server
+from deskbrid.daemon.supervision import Supervisor, log_to_standard_error
 from deskbrid.protocol.errors import BackendError
 from deskbrid.services import Services
 
@@ -36,10 +37,21 @@ def run(
     auto_headless: bool = False,
     log_level: str | None = None,
 ) -> int:
+    supervisor = Supervisor()
+    with supervisor.reporting_failure():
+        _serve(supervisor, socket, headless, auto_headless, log_level)
+    return 0
+
+
+def _serve(
+    supervisor: Supervisor,
+    socket: str | None,
+    headless: str | None,
+    auto_headless: bool,
+    log_level: str | None,
+) -> None:
     settings = config.load()
-    level = config.SETTINGS["log_level"].check(log_level or settings.log_level)
-    logging.basicConfig(level=level.upper(), format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("PIL").setLevel(logging.INFO)
+    log_to_standard_error(config.SETTINGS["log_level"].check(log_level or settings.log_level))
     next_signal = _catch_signals()
     options = Options(
         settings.idle_seconds,
@@ -47,7 +59,7 @@ def run(
         os.environ.get("DESKBRID_INPUT") == "uinput",
     )
     with contextlib.ExitStack() as stack:
-        server = Server(locations.socket_path(socket))
+        server = Server(supervisor.listener or locations.socket_path(socket))
         stack.callback(server.stop)
         private = None
         if headless is not None or (auto_headless and not Detector(options).sees_a_desktop()):
@@ -63,17 +75,23 @@ def run(
         threading.Thread(target=attachment.keep_attached, name="attach", daemon=True).start()
         services = Services()
         services.update({EventHub: hub, ClipboardHistory: history, DesktopSource: attachment})
+        if not private:
+            server.may_retire = lambda: supervisor.has_successor() and not services.are_busy()
         server.start(Dispatcher(services))
         # In reverse: no new work, then release the keys, and only then end a private desktop.
         stack.callback(logging.disable)
         stack.callback(services.stop)
         stack.callback(server.stop)
-        _greet(server.path)
+        supervisor.notify("READY=1")
+        if supervisor.listener:
+            log.info("Deskbrid %s is listening on %s", __version__, server.path)
+        else:
+            _greet(server.path)
         while next_signal() not in _STOP_SIGNALS:
             if private:
                 private.check()
         log.info("Stopping")
-    return 0
+        supervisor.notify("STOPPING=1")
 
 
 def _catch_signals() -> Callable[[], int]:

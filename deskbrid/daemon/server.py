@@ -5,10 +5,12 @@ import errno
 import fcntl
 import os
 import select
+import signal
 import socket
 import socketserver
 import stat
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from deskbrid.control.events import Subscriber
@@ -76,16 +78,23 @@ class Server(socketserver.ThreadingUnixStreamServer):
     request_queue_size = limits.CONNECTIONS
     dispatcher: Dispatcher
 
-    def __init__(self, path: str) -> None:
-        """Claims the socket. Connections wait in its backlog until `start`."""
-        self.path = path
+    def __init__(self, place: str | socket.socket) -> None:
+        """Claims a path, or borrows a listener. Connections wait in the backlog until `start`."""
+        self.path: str = place if isinstance(place, str) else place.getsockname()
         self.is_stopping = False
-        self._places = threading.Semaphore(limits.CONNECTIONS)
-        super().__init__(path, _Connection, bind_and_activate=False)
+        #: Asked when a client arrives and finds no other. If so, it is left for the next daemon.
+        self.may_retire: Callable[[], bool] = lambda: False
+        self._open: set[socket.socket] = set()
+        self._inode: int | None = None
+        super().__init__(self.path, _Connection, bind_and_activate=False)
+        if not isinstance(place, str):
+            self.socket.close()
+            self.socket = place
+            return
         try:
             self._claim()
         except OSError as error:
-            raise os_failure(f"listen on {path}", error) from None
+            raise os_failure(f"listen on {place}", error) from None
 
     def _claim(self) -> None:
         folder = os.path.dirname(self.path)
@@ -131,11 +140,21 @@ class Server(socketserver.ThreadingUnixStreamServer):
             if os.lstat(self.path).st_ino == self._inode:
                 os.unlink(self.path)
 
+    def get_request(self) -> tuple[socket.socket, Any]:
+        if not self._open and self.may_retire():
+            self.is_stopping = True
+            signal.raise_signal(signal.SIGTERM)
+        if self.is_stopping:
+            # A borrowed socket outlives us, and so do the connections that we leave in it.
+            threading.Event().wait()
+        return super().get_request()
+
     def verify_request(self, request: Any, client_address: Any) -> bool:
         error: DeskbridError
         if not peer_is_trusted(request):
             error = PermissionDenied("This daemon serves only the user who started it.")
-        elif self._places.acquire(blocking=False):
+        elif len(self._open) < limits.CONNECTIONS:
+            self._open.add(request)
             return True
         else:
             error = InvalidParams(
@@ -151,4 +170,4 @@ class Server(socketserver.ThreadingUnixStreamServer):
         try:
             super().finish_request(request, client_address)
         finally:
-            self._places.release()
+            self._open.discard(request)

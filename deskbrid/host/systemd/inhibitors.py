@@ -40,6 +40,9 @@ class Inhibitors(Service):
     def check(self) -> None:
         self._logind.check()
 
+    def is_busy(self) -> bool:
+        return bool(self._descriptors)
+
     def take(self, what: list[str], why: str) -> str:
         inhibitor_id = f"inhibitor-{os.urandom(4).hex()}"
         (descriptor,) = self._logind.manager().call(

@@ -56,6 +56,9 @@ class Terminals(Service):
         with self._lock:
             self._terminals.pop(terminal.id, None)
 
+    def is_busy(self) -> bool:
+        return any(each.exit_code is None or each.unread_bytes for each in self.all())
+
     def stop(self) -> None:
         processes.end_sessions({each.pid for each in self.all() if each.exit_code is None})
 
