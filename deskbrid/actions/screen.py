@@ -4,16 +4,16 @@ import base64
 import os
 from typing import Annotated, Literal, NotRequired, TypedDict
 
-from deskbrid.actions.common import MonitorName, Overwrite, WindowId, X, Y
+from deskbrid.actions.common import MonitorName, Overwrite, Region, WindowId, X, Y
 from deskbrid.backends.desktop import Desktop
-from deskbrid.backends.ports import Capture, Monitors, Visibility, Windows
-from deskbrid.control.matching import find_monitor, find_window, label
+from deskbrid.backends.ports import Capture, Monitors, Visibility
+from deskbrid.control.targets import check_target, find_target, on_screen
 from deskbrid.host.files import write_atomically
 from deskbrid.protocol.action import action
 from deskbrid.protocol.errors import InvalidParams
-from deskbrid.protocol.geometry import bounds, describe, overlap, rect
+from deskbrid.protocol.geometry import rect
 from deskbrid.protocol.parameters import SIZE_RANGE, Param
-from deskbrid.protocol.records import Rect, Window
+from deskbrid.protocol.records import Rect
 from deskbrid.vision.screenshots import Screenshots, View
 
 Format = Literal["png", "jpeg"]
@@ -41,27 +41,6 @@ class Color(TypedDict):
     hex: str
 
 
-def _on_screen(monitors: Monitors, wanted: Rect | None) -> Rect:
-    shown = [monitor for monitor in monitors.monitors() if monitor["enabled"]]
-    screen = bounds(shown)
-    if wanted is None:
-        return screen
-    if not any(overlap(wanted, monitor) for monitor in shown):
-        raise InvalidParams(
-            f"{describe(wanted)} is on no monitor. The desktop is {describe(screen)}."
-        )
-    return overlap(wanted, screen) or screen
-
-
-def _showing_window(desktop: Desktop, window_id: str) -> Window:
-    window = find_window(desktop.part(Windows), window_id)
-    if not desktop.part(Visibility).is_showing(window):
-        raise InvalidParams(
-            f"{label(window)} is hidden or on another workspace. Use windows.focus first."
-        )
-    return window
-
-
 def _format_for(output: str | None, chosen: Format | None) -> Format:
     suffix = os.path.splitext(output or "")[1].lower()
     implied = _FORMAT_OF_SUFFIX.get(suffix)
@@ -73,8 +52,7 @@ def _format_for(output: str | None, chosen: Format | None) -> Format:
 def _check_request(
     output: str | None = None, format: Format | None = None, **given: object
 ) -> None:
-    if len(given.keys() & {"monitor", "region", "window_id"}) > 1:
-        raise InvalidParams("Give only one of monitor, region and window_id.")
+    check_target(**given)
     if output and output.endswith("/"):
         raise InvalidParams("output names a folder. Add a file name.")
     _format_for(output, format)
@@ -86,12 +64,11 @@ def _check_request(
 def screenshot(
     desktop: Desktop,
     capture: Capture,
-    monitors: Monitors,
     shots: Screenshots,
     /,
     *,
     monitor: MonitorName | None = None,
-    region: Annotated[Rect | None, Param("An area of the desktop")] = None,
+    region: Region | None = None,
     window_id: WindowId | None = None,
     output: Annotated[str | None, Param("The file to write", "path")] = None,
     overwrite: Overwrite = False,
@@ -111,11 +88,7 @@ def screenshot(
     from deskbrid.vision import images
 
     image_format = _format_for(output, format)
-    window = _showing_window(desktop, window_id) if window_id else None
-    wanted = (
-        window["geometry"] if window else find_monitor(monitors, monitor) if monitor else region
-    )
-    shown = _on_screen(monitors, wanted)
+    shown, clipped, window = find_target(desktop, monitor, region, window_id)
     with capture.capture(shown) as frame:
         image = images.encode(frame, image_format, max_size)
     screenshot_id = shots.remember(View(shown, image.width, image.height))
@@ -132,7 +105,7 @@ def screenshot(
         "format": image_format,
         "region": shown,
         "scale": max(image.width, image.height) / max(shown["width"], shown["height"]),
-        "clipped": wanted is not None and bounds([wanted]) != shown,
+        "clipped": clipped,
     }
     if window:
         result["covered"] = desktop.part(Visibility).is_covered(window)
@@ -146,6 +119,6 @@ def pick_color(capture: Capture, monitors: Monitors, /, *, x: X, y: Y) -> Color:
     """Get the colour of one pixel."""
     from deskbrid.vision import images
 
-    with capture.capture(_on_screen(monitors, rect(x, y, 1, 1))) as frame:
+    with capture.capture(on_screen(monitors, rect(x, y, 1, 1))) as frame:
         rgb = images.to_image(frame).tobytes()[:3]
     return {"red": rgb[0], "green": rgb[1], "blue": rgb[2], "hex": f"#{rgb.hex()}"}

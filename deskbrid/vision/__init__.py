@@ -1,1 +1,1 @@
-"""Images: encoding and keeping screenshots."""
+"""Images: encoding and keeping screenshots, comparing them, and reading their text."""
