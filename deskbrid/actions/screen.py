@@ -9,6 +9,7 @@ from deskbrid.backends.desktop import Desktop
 from deskbrid.backends.ports import Capture, Monitors, Visibility
 from deskbrid.control.targets import check_target, find_target, on_screen
 from deskbrid.host.files import write_atomically
+from deskbrid.protocol import limits
 from deskbrid.protocol.action import action
 from deskbrid.protocol.errors import InvalidParams
 from deskbrid.protocol.geometry import rect
@@ -76,6 +77,13 @@ def screenshot(
     max_size: Annotated[
         int | None, Param("Shrink the longer side to this many pixels", range=SIZE_RANGE)
     ] = None,
+    max_bytes: Annotated[
+        int | None,
+        Param(
+            "Fit the file into this many bytes: as jpeg if no format is set, then by shrinking",
+            range=(4096, limits.SCREENSHOT_BYTES),
+        ),
+    ] = None,
     inline: Annotated[bool, Param("Also return the image, as data in base64")] = False,
 ) -> Screenshot:
     """Capture the desktop, a monitor, a region or a window.
@@ -91,6 +99,8 @@ def screenshot(
     shown, clipped, window = find_target(desktop, monitor, region, window_id)
     with capture.capture(shown) as frame:
         image = images.encode(frame, image_format, max_size)
+        if max_bytes:
+            image = images.within(max_bytes, image, frame, may_be_jpeg=not (format or output))
     screenshot_id = shots.remember(View(shown, image.width, image.height))
     try:
         if output:
@@ -99,10 +109,10 @@ def screenshot(
         raise InvalidParams(f"{output} exists. Pass overwrite to replace it.") from None
     result: Screenshot = {
         "screenshot_id": screenshot_id,
-        "path": output or shots.keep(screenshot_id, image_format, image.data),
+        "path": output or shots.keep(screenshot_id, image.format, image.data),
         "width": image.width,
         "height": image.height,
-        "format": image_format,
+        "format": image.format,
         "region": shown,
         "scale": max(image.width, image.height) / max(shown["width"], shown["height"]),
         "clipped": clipped,

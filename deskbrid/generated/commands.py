@@ -880,6 +880,13 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                   'Shrink the longer side to this many pixels',
                   (),
                   ()),
+                 ('max_bytes',
+                  'integer',
+                  'flag',
+                  'Fit the file into this many bytes: as jpeg if no format is set, then by '
+                  'shrinking',
+                  (),
+                  ()),
                  ('inline', 'boolean', 'flag', 'Also return the image, as data in base64', (), ())),
                 'deskbrid screenshot --max-size 1280'),
  'service.disable': ('Undo service.enable. This does not stop the unit.',

@@ -2290,6 +2290,7 @@ class ActionMethods(ABC):
         overwrite: bool | None = None,
         format: Literal['png', 'jpeg'] | None = None,
         max_size: int | None = None,
+        max_bytes: int | None = None,
         inline: bool | None = None,
         timeout_ms: int | None = None,
         dry_run: bool | None = None,
@@ -2308,6 +2309,7 @@ class ActionMethods(ABC):
         overwrite: Replace what is already there.
         format: By default as output ends, or png.
         max_size: Shrink the longer side to this many pixels.
+        max_bytes: Fit the file into this many bytes: as jpeg if no format is set, then by shrinking.
         inline: Also return the image, as data in base64.
         """
         reply: Screenshot = self.call(
@@ -2319,6 +2321,7 @@ class ActionMethods(ABC):
             overwrite=overwrite,
             format=format,
             max_size=max_size,
+            max_bytes=max_bytes,
             inline=inline,
             timeout_ms=timeout_ms,
             dry_run=dry_run,

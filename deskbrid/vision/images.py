@@ -1,7 +1,7 @@
 """Captured frames as image files. Importing this loads Pillow."""
 
 import io
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from PIL import Image
 
@@ -16,6 +16,7 @@ class Encoded(NamedTuple):
     data: bytes
     width: int
     height: int
+    format: Literal["png", "jpeg"]
 
 
 def to_image(frame: Frame) -> Image.Image:
@@ -30,8 +31,20 @@ def encode(frame: Frame, image_format: str, max_size: int | None) -> Encoded:
         small = to_image(frame).resize((width, height), Image.Resampling.HAMMING)
         frame = Frame(width, height, width * 3, "RGB", memoryview(small.tobytes()))
     if image_format == "png":
-        return Encoded(_png.encode(frame), frame.width, frame.height)
+        return Encoded(_png.encode(frame), frame.width, frame.height, "png")
     file = io.BytesIO()
     # Halving the colour resolution, as JPEG does by default, smears coloured text.
     to_image(frame).save(file, "JPEG", quality=_JPEG_QUALITY, subsampling=0)
-    return Encoded(file.getvalue(), frame.width, frame.height)
+    return Encoded(file.getvalue(), frame.width, frame.height, "jpeg")
+
+
+def within(max_bytes: int, image: Encoded, frame: Frame, *, may_be_jpeg: bool) -> Encoded:
+    """The image, or a smaller file of its frame. Pixels are given up last."""
+    while len(image.data) > max_bytes:
+        side = max(image.width, image.height)
+        if image.format == "png" and may_be_jpeg:
+            image = encode(frame, "jpeg", side)
+        else:
+            smaller = int(side * 0.95 * (max_bytes / len(image.data)) ** 0.5)
+            image = encode(frame, image.format, max(1, smaller))
+    return image
