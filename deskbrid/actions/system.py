@@ -16,6 +16,7 @@ from deskbrid.protocol.errors import DeskbridError, NotSupported
 from deskbrid.protocol.geometry import rect
 from deskbrid.protocol.records import Monitor
 from deskbrid.services import Service, Services
+from deskbrid.vision.reading import ScreenReader
 
 
 class SystemInfo(TypedDict):
@@ -151,7 +152,7 @@ def _try_capture(capture: ports.Capture, monitors: ports.Monitors) -> None:
 
 
 @action("system.health", effect="read")
-def health(source: DesktopSource, /) -> Health:
+def health(source: DesktopSource, reader: ScreenReader, /) -> Health:
     """Try each part of the desktop, and give the remedy for any that fails."""
     checks = [_check("desktop", lambda: source.current().name)]
     if checks[0]["ok"]:
@@ -172,6 +173,7 @@ def health(source: DesktopSource, /) -> Health:
         checks += [
             _check(name, partial(_try_part, desktop, port, use)) for name, port, use in trials
         ]
+    checks.append(_check("ocr", reader.describe))
     return {"ok": all(check["ok"] for check in checks), "checks": checks}
 
 

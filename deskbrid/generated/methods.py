@@ -374,6 +374,30 @@ class Screenshot(TypedDict):
     data: NotRequired[str]
 
 
+class ImageDifference(TypedDict):
+    changed: bool
+    changed_pixels: int
+    percent_changed: float
+    bounding_box: Rect | None
+    diff_path: NotRequired[str]
+
+
+class OcrWord(TypedDict):
+    x: int
+    y: int
+    width: int
+    height: int
+    text: str
+    confidence: float
+
+
+class OcrText(TypedDict):
+    text: str
+    confidence: float
+    words: NotRequired[list[OcrWord]]
+    covered: NotRequired[bool]
+
+
 class UnitStatus(TypedDict):
     name: str
     load_state: str
@@ -2323,6 +2347,89 @@ class ActionMethods(ABC):
             max_size=max_size,
             max_bytes=max_bytes,
             inline=inline,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def screenshot_diff(
+        self,
+        before_path: str | PathLike[str],
+        after_path: str | PathLike[str] | None = None,
+        *,
+        monitor: str | int | None = None,
+        region: Rect | None = None,
+        window_id: str | int | None = None,
+        tolerance: int | None = None,
+        diff_path: str | PathLike[str] | None = None,
+        overwrite: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> ImageDifference:
+        """Compare an image with another, or with the desktop, a monitor, a region or a window now.
+
+        Both must have the same size. bounding_box is in desktop coordinates, or for two files in
+        their pixels, and null if nothing changed.
+
+        before_path: The earlier image.
+        after_path: The later image; by default a capture.
+        monitor: A monitor's name or id, or the word primary.
+        region: An area of the desktop.
+        window_id: An id, the word focused, an app id, a title, or part of an app id or title.
+        tolerance: How far each of a pixel's colours may differ.
+        diff_path: A PNG to write, with changes in red.
+        overwrite: Replace what is already there.
+        """
+        reply: ImageDifference = self.call(
+            'screenshot.diff',
+            before_path=before_path,
+            after_path=after_path,
+            monitor=monitor,
+            region=region,
+            window_id=window_id,
+            tolerance=tolerance,
+            diff_path=diff_path,
+            overwrite=overwrite,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def screenshot_ocr(
+        self,
+        *,
+        monitor: str | int | None = None,
+        region: Rect | None = None,
+        window_id: str | int | None = None,
+        path: str | PathLike[str] | None = None,
+        language: str | int | None = None,
+        psm: int | None = None,
+        bounding_boxes: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> OcrText:
+        """Read the text on the desktop, a monitor, a region or a window, or in an image file.
+
+        text is in reading order, pane by pane. Boxes are in desktop coordinates, or for a file in its
+        pixels. For a window, covered says that something lay over it, and was read instead.
+
+        monitor: A monitor's name or id, or the word primary.
+        region: An area of the desktop.
+        window_id: An id, the word focused, an app id, a title, or part of an app id or title.
+        path: An image file to read instead.
+        language: A tesseract language, or several, as in eng+deu (default eng).
+        psm: Have tesseract divide the picture, in this page segmentation mode.
+        bounding_boxes: List each word with its box (default True).
+        """
+        reply: OcrText = self.call(
+            'screenshot.ocr',
+            monitor=monitor,
+            region=region,
+            window_id=window_id,
+            path=path,
+            language=language,
+            psm=psm,
+            bounding_boxes=bounding_boxes,
             timeout_ms=timeout_ms,
             dry_run=dry_run,
         )

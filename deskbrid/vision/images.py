@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from PIL import Image
 
 from deskbrid.backends.ports import Frame
+from deskbrid.protocol.geometry import edges, from_edges
+from deskbrid.protocol.records import Rect
 from deskbrid.vision.png import PngEncoder
 
 _JPEG_QUALITY = 85
@@ -22,6 +24,18 @@ class Encoded(NamedTuple):
 def to_image(frame: Frame) -> Image.Image:
     size = frame.width, frame.height
     return Image.frombytes("RGB", size, bytes(frame.pixels), "raw", frame.layout, frame.stride)
+
+
+def on_desktop(box: Rect, size: tuple[int, int], region: Rect) -> Rect:
+    """The area that covers a box in an image of the region."""
+    left, top, right, bottom = edges(box)
+    x, y, width, height = region["x"], region["y"], region["width"], region["height"]
+    return from_edges(
+        x + left * width // size[0],
+        y + top * height // size[1],
+        x - (-right * width // size[0]),
+        y - (-bottom * height // size[1]),
+    )
 
 
 def encode(frame: Frame, image_format: str, max_size: int | None) -> Encoded:

@@ -45,6 +45,12 @@ class ScreenReader(Service):
 
         tesseract.require()
 
+    def describe(self) -> str:
+        """For system.health."""
+        self._languages = []
+        self.check_language("eng")
+        return f"tesseract, with {', '.join(self._languages)}"
+
     def read(
         self, capture: Capture, region: Rect, *, language: str = "eng", psm: int | None = None
     ) -> "Reading":

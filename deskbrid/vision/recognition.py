@@ -14,6 +14,7 @@ from deskbrid import waiting
 from deskbrid.protocol.geometry import bounds, edges, from_edges
 from deskbrid.protocol.records import Rect
 from deskbrid.vision import ink, layout, ordering, tesseract
+from deskbrid.vision.images import on_desktop
 from deskbrid.vision.text import Line, Reading, Word
 
 _PROCESSES = min(4, len(os.sched_getaffinity(0)))
@@ -48,12 +49,11 @@ class Recogniser:
         else:
             lines = self._recognise([ink.whole_page(image, scale)], language, psm)[0]
             rows = [list(_labels(line, bounds(w.box for w in line)["height"])) for line in lines]
-        return Reading(
-            [
-                Line([[_placed(word, image.size, region) for word in label] for label in row])
-                for row in rows
-            ]
-        )
+
+        def placed(label: list[Word]) -> list[Word]:
+            return [word._replace(box=on_desktop(word.box, image.size, region)) for word in label]
+
+        return Reading([Line(list(map(placed, row))) for row in rows])
 
     def _by_strips(self, image: Image.Image, scale: float, language: str) -> list[Lines]:
         strips, rules = layout.find_strips(image, scale)
@@ -152,15 +152,3 @@ def _moved(word: Word, strip: layout.Box) -> Word:
     left, top = min(far_x - 1, x + max(0, left)), min(far_y - 1, y + max(0, top))
     right, bottom = max(left + 1, min(far_x, x + right)), max(top + 1, min(far_y, y + bottom))
     return word._replace(box=from_edges(left, top, right, bottom))
-
-
-def _placed(word: Word, size: tuple[int, int], region: Rect) -> Word:
-    left, top, right, bottom = edges(word.box)
-    x, y, width, height = region["x"], region["y"], region["width"], region["height"]
-    box = from_edges(
-        x + left * width // size[0],
-        y + top * height // size[1],
-        x - (-right * width // size[0]),
-        y - (-bottom * height // size[1]),
-    )
-    return word._replace(box=box)

@@ -171,9 +171,13 @@ class Apps(contextlib.ExitStack):
         server = self.enter_context(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler))
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         self.callback(server.shutdown)
-        app = self._open(
-            App,
-            title,
+        command = self.chromium_command(f"http://127.0.0.1:{server.server_port}/")
+        app = self._open(App, title, *command)
+        app.text = lambda: posts[max(list(posts))]
+        return app
+
+    def chromium_command(self, address):
+        return (
             "chromium",
             *(["--no-sandbox"] if os.geteuid() == 0 else []),
             *("--no-first-run", "--disable-gpu", "--disable-quic", "--disable-sync"),
@@ -182,7 +186,5 @@ class Apps(contextlib.ExitStack):
             "--password-store=basic",
             *self._desktop.chromium_flags,
             f"--user-data-dir={self._desktop.folder}/chromium-{next(_numbers)}",
-            f"--app=http://127.0.0.1:{server.server_port}/",
+            f"--app={address}",
         )
-        app.text = lambda: posts[max(list(posts))]
-        return app
