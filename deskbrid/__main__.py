@@ -9,6 +9,10 @@ from deskbrid.protocol.errors import DeskbridError
 
 def main() -> int:
     try:
+        if sys.argv[1:2] == ["--complete"] and sys.argv[3:]:
+            from deskbrid.cli.completion import answer
+
+            return answer(*sys.argv[2:])
         call = arguments.parse(sys.argv[1:])
         if call.name == "daemon" and not call.wants_help:
             from deskbrid.daemon.main import run

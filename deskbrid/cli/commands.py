@@ -30,6 +30,10 @@ def run(call: Call) -> int:
         health = examine(call.socket)
         _print(_as_json(health) if call.wants_json else report(health))
         return 0 if health["ok"] else 1
+    elif call.name == "completions":
+        from deskbrid.cli.completion import script
+
+        _print(script(call.values["shell"]))
     elif call.name == "events":
         count = call.values.pop("count", None)
         if count is not None and count < 1:

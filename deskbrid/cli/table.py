@@ -47,6 +47,12 @@ OWN_COMMANDS: dict[str, Command] = {
         ),
         "deskbrid setup --desktop gnome",
     ),
+    "completions": (
+        "Print the script that completes commands and window names in a shell.\n\n"
+        "The Debian package and make install have put it in place already.",
+        (("shell", "name", "required", "The shell", ("bash", "zsh", "fish"), ()),),
+        "deskbrid completions bash",
+    ),
     "doctor": (
         "Check the daemon and the desktop, and say how to mend them.",
         (),
