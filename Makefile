@@ -23,7 +23,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: run test test-all bench lint generate tools clean
+.PHONY: run test test-all bench lint generate tools install uninstall deb clean
 
 run:
 	$(call apt,$(RUN_PACKAGES))
@@ -56,6 +56,53 @@ tools:
 	$(PYTHON) -m venv .venv
 	$(VENV)/pip install -q -r $<
 	touch $@
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc
+# systemd looks in lib under /usr and /usr/local, and in share under ~/.local.
+UNITDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),$(PREFIX)/lib,$(DATADIR))/systemd/user
+SITE_FOLDERS = $(shell $(PYTHON) -c 'import site; print(*site.getsitepackages(), site.getusersitepackages())')
+PYTHONDIR ?= $(firstword $(filter $(PREFIX)/lib/%,$(SITE_FOLDERS)) $(PREFIX)/lib/deskbrid)
+
+# Each is SOURCE:DESTINATION.
+UNITS := deskbrid/daemon/units
+FILES = deskbrid.py:$(BINDIR)/deskbrid \
+	$(foreach page,$(wildcard man/*.[157]),$(page):$(DATADIR)/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page))) \
+	$(foreach unit,$(wildcard $(UNITS)/*.service $(UNITS)/*.socket),$(unit):$(UNITDIR)/$(notdir $(unit))) \
+	$(UNITS)/deskbrid.desktop:$(SYSCONFDIR)/xdg/autostart/deskbrid.desktop \
+	deskbrid/cli/shells/deskbrid.bash:$(DATADIR)/bash-completion/completions/deskbrid \
+	deskbrid/cli/shells/deskbrid.fish:$(DATADIR)/fish/vendor_completions.d/deskbrid.fish \
+	deskbrid/cli/shells/deskbrid.zsh:$(ZSHDIR)/_deskbrid
+ZSHDIR ?= $(DATADIR)/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
+ONE_WORD = $(if $(word 2,$(PREFIX)),$(error PREFIX must have no spaces))
+
+install:
+	$(ONE_WORD)rm -rf '$(DESTDIR)$(PYTHONDIR)/deskbrid'
+	find deskbrid \( -name __pycache__ -o -path $(UNITS) \) -prune -o -type f \
+		-exec install -Dm644 {} '$(DESTDIR)$(PYTHONDIR)/{}' \;
+	@for pair in $(FILES); do \
+		sed 's|@BINDIR@|$(BINDIR)|g' $${pair%%:*} | install -vDm644 /dev/stdin '$(DESTDIR)'$${pair#*:} || exit; \
+	done
+	sed -i -e '1s|.*|#!$(shell command -v $(PYTHON))|' '$(DESTDIR)$(BINDIR)/deskbrid' \
+		$(if $(filter $(PYTHONDIR),$(SITE_FOLDERS)),,-e '/^import sys$$/a sys.path.insert(0, "$(PYTHONDIR)")')
+	chmod 755 '$(DESTDIR)$(BINDIR)/deskbrid'
+	$(if $(DESTDIR),,umask 022 && $(PYTHON) -m compileall -q $(PYTHONDIR)/deskbrid)
+
+uninstall:
+	$(ONE_WORD)rm -rf '$(DESTDIR)$(PYTHONDIR)/deskbrid'
+	@for pair in $(FILES); do rm -fv '$(DESTDIR)'$${pair#*:}; done
+
+# From a copy, since dpkg-buildpackage writes beside its folder. The packages end up in build/.
+deb:
+	$(call apt,build-essential debhelper dh-python)
+	rm -rf build/deskbrid && mkdir -p build/deskbrid
+	tar -c --exclude=./build --exclude-vcs \
+		--exclude=.venv --exclude='.*_cache' --exclude=.hypothesis --exclude=__pycache__ \
+		--exclude='*.egg-info' . | tar -xC build/deskbrid
+	cd build/deskbrid && dpkg-buildpackage --no-sign
+	rm -rf build/deskbrid
 
 clean:
 	rm -rf .venv build *.egg-info .*_cache .hypothesis
