@@ -47,8 +47,9 @@ def answer(shell: str, *given: str) -> int:
 
 
 def _candidates(before: list[str], typed: str) -> Candidates:
-    name, bare, flags = "", [], {}
-    words = iter(before)
+    name, words = "", iter(before)
+    bare: list[str] = []
+    flags: dict[str, str] = {}
     for word in words:
         flag, is_joined, value = word.partition("=")
         longer = f"{name}.{word}".lstrip(".").replace("-", "_")
