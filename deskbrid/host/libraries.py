@@ -2,12 +2,15 @@
 
 import ctypes
 import importlib.util
+import shlex
+import sys
 from typing import Any
 
 from deskbrid.protocol.errors import NotSupported
 
 #: A C function's result type, then its argument types.
 Signature = tuple[Any, ...]
+_ON_PYPI = {"PIL": "Pillow", "Xlib": "python-xlib"}
 
 
 def load_shared(soname: str, package: str, signatures: dict[str, Signature]) -> ctypes.CDLL:
@@ -25,5 +28,11 @@ def require_modules(*modules: str) -> None:
     """Check that Python modules are installed, without the cost of importing them."""
     for module in modules:
         if importlib.util.find_spec(module) is None:
-            remedy = f"Install it: apt install python3-{module.lower()}"
-            raise NotSupported(f"The Python module {module} is missing. {remedy}")
+            raise NotSupported(f"The Python module {module} is missing. Install it: {_how(module)}")
+
+
+def _how(module: str) -> str:
+    if sys.prefix == sys.base_prefix:
+        return f"apt install python3-{module.lower()}"
+    # A virtual environment, such as pipx makes, does not see the system's packages.
+    return f"{shlex.quote(sys.executable)} -m pip install {_ON_PYPI.get(module, module)}"

@@ -78,6 +78,6 @@ def _check_access() -> None:
         raise NotSupported(f"There is no {_UINPUT}. Run: sudo modprobe uinput")
     if not os.access(_UINPUT, os.R_OK | os.W_OK):
         raise NotSupported(
-            f"You may not use {_UINPUT}. Join the group input, add the udev rule "
-            'KERNEL=="uinput", GROUP="input", MODE="0660", and restart the machine.'
+            f"You may not use {_UINPUT}. A udev rule can tag it uaccess for the user at the seat. "
+            "Install one: apt install deskbrid-uinput"
         )

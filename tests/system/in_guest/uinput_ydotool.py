@@ -44,9 +44,9 @@ def ydotoold(sway):
 
 def test_with_no_access_at_all_the_remedy_is_given(sway):
     with sway.driven() as client:
-        with pytest.raises(NotSupported, match=r"No ydotoold .* Join the group input"):
+        with pytest.raises(NotSupported, match=r"No ydotoold .* apt install deskbrid-uinput"):
             type_text(client, "a")
-        with pytest.raises(NotSupported, match="Join the group input"):
+        with pytest.raises(NotSupported, match="apt install deskbrid-uinput"):
             client.input_mouse("click", 1, 1)
 
 
