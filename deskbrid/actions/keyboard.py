@@ -31,6 +31,11 @@ def _check_focus(desktop: Desktop, window: Window | None) -> None:
         raise BackendError(f"{label(window)} lost the focus.")
 
 
+def _paste(desktop: Desktop, window: Window | None, text: str) -> None:
+    window = window or find_window(desktop.part(Windows), "focused")
+    paste(desktop.part(Keyboard), desktop.part(Clipboard), window, text)
+
+
 def _check_keys(
     action: str,
     text: str = "",
@@ -109,10 +114,10 @@ def use_keyboard(
             keyboard.tap(pressed)
             let_app_read(keyboard)
         elif method == "keys":
-            type_text(keyboard, text, delay_ms, partial(_check_focus, desktop, window))
+            check_focus = partial(_check_focus, desktop, window)
+            type_text(keyboard, text, delay_ms, check_focus, partial(_paste, desktop, window))
         elif text:
-            window = window or find_window(desktop.part(Windows), "focused")
-            paste(keyboard, desktop.part(Clipboard), window, text)
+            _paste(desktop, window, text)
     hub.publish("input.keyboard", {"action": action, "typed": len(text)})
     return {"typed": len(text)}
 

@@ -160,6 +160,14 @@ class Keyboard(Port):
     def check_text(self, text: str) -> None:
         """Refuse text that `type` could not finish, before any of it is sent."""
 
+    def must_paste(self, text: str) -> bool:
+        """Whether the text has characters that no key gives, and that `type` must not get."""
+        return False
+
+    def holds_aside(self) -> AbstractContextManager[None]:
+        """Within the block, keys that `set_key` holds do not alter a shortcut."""
+        return nullcontext()
+
     def gives_receipts(self) -> bool:
         """Whether True from `wait_until_read` is knowledge, and not the lack of it."""
         return False

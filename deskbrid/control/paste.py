@@ -1,4 +1,4 @@
-"""Entering long text through the clipboard, which ends as it began."""
+"""Entering text through the clipboard, which ends as it began."""
 
 import contextlib
 import re
@@ -27,42 +27,53 @@ _TERMINALS = re.compile(
 )
 
 
-def shortcut_of(app_id: str) -> tuple[Selection, list[str]]:
+def shortcut_of(app_id: str, *, has_latin_keys: bool = True) -> tuple[Selection, list[str]]:
     """Which selection an app pastes, and on which keys."""
     name = app_id.lower()
     if _PASTES_PRIMARY.fullmatch(name):
         return "primary", ["shift", "Insert"]
+    if not has_latin_keys:
+        is_primary = _TERMINALS.fullmatch(name) and not name.endswith(("konsole", "yakuake"))
+        return "primary" if is_primary else "clipboard", ["shift", "Insert"]
     if _TERMINALS.fullmatch(name):
         return "clipboard", ["ctrl", "shift", "v"]
     return "clipboard", ["ctrl", "y" if name == "emacs" else "v"]
 
 
 def paste(keyboard: Keyboard, clipboard: Clipboard, window: Window, text: str) -> None:
-    selection, keys = shortcut_of(window["app_id"])
+    otherwise = (
+        "add a keyboard layout that has these characters"
+        if keyboard.must_paste(text)
+        else 'leave out "method"'
+    )
+    selection, keys = shortcut_of(window["app_id"], has_latin_keys=not keyboard.must_paste("v"))
     loan = _Loan(clipboard, selection, window["pid"])
     loan.offer(text)
     may_still_paste = False
     try:
         # Chromium reads each new copy at once, which is no sign that it has pasted.
         if not keyboard.wait_until_read(waiting.deadline(at_least=_LEAST_PATIENCE)):
-            raise timed_out(f"{label(window)} is not reading its input. Nothing was pasted.")
+            raise timed_out(f"{label(window)} stopped reading its input. Nothing was pasted.")
         quiet.let_app_settle(window["pid"])
         waiting.checkpoint()
         loan.readers.clear()
         may_still_paste = True
-        keyboard.tap(keysyms.of_combo(keys))
+        with keyboard.holds_aside():
+            keyboard.tap(keysyms.of_combo(keys))
         if not waiting.wait_until(loan.was_read, waiting.deadline(at_least=_LEAST_PATIENCE)):
             has_read = keyboard.wait_until_read(time.monotonic() + _SECOND_READ_SECONDS)
             may_still_paste = not (has_read and keyboard.gives_receipts())
             raise timed_out(
                 f"{label(window)} did not paste on {'+'.join(keys)}. Put the cursor in a text "
-                'field, or leave out "method".'
+                f"field, or {otherwise}."
             )
         may_still_paste, until = False, time.monotonic() + waiting.PATIENCE
         while loan.was_read() and waiting.remaining(until):
             loan.readers.clear()
             let_app_read(keyboard)
             waiting.wait_until(loan.was_read, time.monotonic() + _SECOND_READ_SECONDS)
+        # Keys that came before the app had put the text in would overtake it.
+        quiet.wait_for_main_thread(window["pid"])
     finally:
         if may_still_paste:
             # The shortcut is still in the app's queue, and must not paste what was there before.

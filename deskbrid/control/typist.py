@@ -15,7 +15,11 @@ _LAST_KEYS_PATIENCE = 1
 
 
 def type_text(
-    keyboard: Keyboard, text: str, delay_ms: int, check_focus: Callable[[], None]
+    keyboard: Keyboard,
+    text: str,
+    delay_ms: int,
+    check_focus: Callable[[], None],
+    paste: Callable[[str], None],
 ) -> None:
     """A failure says in `details.typed` how many characters were surely sent."""
     typed = 0
@@ -29,8 +33,13 @@ def type_text(
                     raise timed_out("The focused app stopped reading its keys.")
                 waiting.checkpoint()
                 check_focus()
-            keyboard.type(run)
-            typed += len(run)
+            pasted = run.rstrip("\n\t") if keyboard.must_paste(run) else ""
+            if pasted:
+                paste(pasted)
+                typed += len(pasted)
+            if keys := run.removeprefix(pasted):
+                keyboard.type(keys)
+                typed += len(keys)
     except DeskbridError as error:
         error.details["typed"] = typed = typed + cast(int, error.details.get("typed", 0))
         error.message += f" Stopped after {typed} of {len(text)} characters."

@@ -11,8 +11,6 @@ from deskbrid.keyboard.keymap import KeyChange
 # The kernel keeps 63 events for a reader and drops them all at the next. A change takes two, and
 # room must be left for the lights and for letting go after a failure.
 _BURST = 20
-# About as fast as a text field takes keys, for readers whose queue cannot be seen.
-_SECONDS_A_CHANGE = 0.0005
 
 
 class KeySender:
@@ -23,7 +21,7 @@ class KeySender:
 
     def send(self, changes: Sequence[KeyChange]) -> None:
         for burst in _bursts(changes):
-            next_burst = time.monotonic() + len(burst) * _SECONDS_A_CHANGE
+            next_burst = time.monotonic() + len(burst) * self._outlet.seconds_a_change
             self.write(burst)
             self._reader.catch_up()
             time.sleep(waiting.remaining(next_burst))

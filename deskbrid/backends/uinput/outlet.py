@@ -10,6 +10,8 @@ from deskbrid.keyboard.keymap import Keymap
 
 class Outlet(ABC):
     mechanism: str
+    #: About as fast as a text field takes keys, for readers whose queue cannot be seen.
+    seconds_a_change = 0.0005
 
     @abstractmethod
     def node(self) -> Node | None:

@@ -43,6 +43,14 @@ class Speller:
             passages[-1].strokes.extend(strokes)
         return passages
 
+    def lacking(self, text: str) -> set[str]:
+        """The characters that no layout has keys for."""
+        return {
+            character
+            for character in set(text)
+            if not any(self._character(layout, character) for layout in self._layouts)
+        }
+
     def chord(self, keys: Sequence[int], held: Sequence[int] = ()) -> Passage:
         ways = [self._chord(layout, keys) for layout in self._layouts]
         names = [keysyms.name_of(key) for key in (*keys, *held)]

@@ -114,6 +114,27 @@ _MESSAGES = {
     "ext_idle_notification_v1": ("destroy", "idled resumed"),
     "org_kde_kwin_idle": ("get_idle_timeout:nou:org_kde_kwin_idle_timeout", ""),
     "org_kde_kwin_idle_timeout": ("release", "idled resumed"),
+    "org_kde_kwin_fake_input": (
+        "authenticate:ss pointer_motion:ff button:uu axis:uf touch_down touch_motion touch_up"
+        " touch_cancel touch_frame pointer_motion_absolute:ff keyboard_key:uu",
+        "",
+    ),
+    "org_kde_kwin_keystate": ("fetchStates", "stateChanged:uu"),
+    # Where KDE's output protocols mirror those of wlroots, their events go by the same names.
+    "kde_output_device_registry_v2": ("", "finished head:n:kde_output_device_v2"),
+    "kde_output_device_v2": (
+        "",
+        "geometry:iiiiissi current_mode:o mode:n:kde_output_device_mode_v2 done scale:f edid"
+        f" enabled:i {'unused ' * 7} name:s {'unused ' * 21} finished",
+    ),
+    "kde_output_device_mode_v2": ("", "size:ii refresh:i preferred finished"),
+    "kde_output_management_v2": ("create_configuration:n:kde_output_configuration_v2", ""),
+    "kde_output_configuration_v2": (
+        "enable:oi mode:oo transform:oi position:oii scale:of apply destroy"
+        f" {'unused ' * 4} set_priority:ou",
+        "succeeded failed",
+    ),
+    "kde_output_order_v1": ("", "output:s done"),
     **{
         name.replace("{}", prefix): (requests.replace("{}", prefix), events.replace("{}", prefix))
         for name, (requests, events) in _DATA_CONTROL.items()

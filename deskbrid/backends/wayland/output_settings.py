@@ -63,11 +63,8 @@ class OutputManagement(MonitorSettings):
             now = {monitor["name"]: monitor for monitor in self._monitors.current}
             if gone := changes.keys() - {head.value("name") for head in self._monitors.heads}:
                 raise NotFound(f"The monitor {gone.pop()} has gone.")
-            request = self._manager.send("create_configuration", self._manager.value("done"))
+            request = self._request(now, changes)
             request.on(**dict.fromkeys(("succeeded", "failed", "cancelled"), self._wayland.wake))
-            for head in self._monitors.heads:
-                name = head.value("name")
-                self._describe(request, head, now[name], changes.get(name, MonitorChange()))
             request.send("apply")
             self._wayland.catch_up()
         self.repaint()
@@ -88,6 +85,13 @@ class OutputManagement(MonitorSettings):
         if result := waiting.wait_until(landed, waiting.deadline()):
             return result
         raise timed_out("The compositor did not apply the setting.")
+
+    def _request(self, now: dict[str, Monitor], changes: dict[str, MonitorChange]) -> Proxy:
+        request = self._manager.send("create_configuration", self._manager.value("done"))
+        for head in self._monitors.heads:
+            name = head.value("name")
+            self._describe(request, head, now[name], changes.get(name, MonitorChange()))
+        return request
 
     def _describe(self, request: Proxy, head: Proxy, now: Monitor, change: MonitorChange) -> None:
         if not (now["enabled"] if change.enabled is None else change.enabled):
@@ -121,6 +125,7 @@ def _shows(monitor: Monitor, change: MonitorChange) -> bool:
     wanted = sorted((change.mode["width"], change.mode["height"])) if change.mode else size
     return (
         change.enabled in (None, monitor["enabled"])
+        and change.primary in (None, monitor["primary"])
         and change.rotation in (None, monitor["rotation"])
         and change.position in (None, {"x": monitor["x"], "y": monitor["y"]})
         and abs((change.scale or monitor["scale"]) - monitor["scale"]) <= _SCALE_TOLERANCE

@@ -68,6 +68,8 @@ class WaylandMonitors(Monitors):
         self.manager: Proxy | None = None
         self._outputs: dict[int, Output] = {}
         self._ids: dict[str, int] = {}
+        #: The names of monitors, the primary one first, if the desktop ranks them.
+        self.ranking: list[str] = []
         self._stale = True
         self._logical = wayland.bind("zxdg_output_manager_v1", 3)
         if wayland.version_of("zwlr_output_manager_v1"):
@@ -136,8 +138,9 @@ class WaylandMonitors(Monitors):
                 monitor["modes"] = list(map(mode_of, modes))
             monitors.append(monitor)
         monitors.sort(key=lambda monitor: monitor["id"])
-        # Wayland has no primary monitor, and callers want a default.
-        for monitor in itertools.islice((each for each in monitors if each["enabled"]), 1):
+        # Callers want a default, even where the desktop has no primary monitor.
+        shown = [each for each in monitors if each["enabled"]]
+        for monitor in ([each for each in shown if [each["name"]] == self.ranking[:1]] + shown)[:1]:
             monitor["primary"] = True
         self.current, self._stale = monitors, False
         self.wayland.announce(partial(self._observer.monitors_are, monitors))

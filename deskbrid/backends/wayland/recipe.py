@@ -4,7 +4,7 @@ import contextlib
 import logging
 import mmap
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 
 from deskbrid.backends import ports
@@ -46,8 +46,14 @@ def assemble(
     options: Options,
     ask_position: Callable[[], Point] | None = None,
     make_keyboard: Callable[[Connection, Seat], ports.Keyboard] = VirtualKeyboard,
+    *,
+    make_monitors: Callable[[Connection, Observer], WaylandMonitors] = WaylandMonitors,
+    brings_input: bool = False,
 ) -> Iterator[Assembly]:
-    """The block runs with the shared parts in place and the listener at work."""
+    """The block runs with the shared parts in place and the listener at work.
+
+    With `brings_input` it adds the keyboard and pointer itself, unless uinput is preferred.
+    """
     cleanup = contextlib.ExitStack()
     with contextlib.ExitStack() as on_failure:
         on_failure.push(cleanup)
@@ -56,7 +62,7 @@ def assemble(
         wayland.catch_up()
         desktop = Desktop(name, "", "wayland", session.variables, cleanup.close)
         desktop.details["display"] = session.name
-        monitors = WaylandMonitors(wayland, observer)
+        monitors = make_monitors(wayland, observer)
         seat = Seat(wayland, Xwayland(session.variables["DISPLAY"]))
         wayland.catch_up()
         desktop.add(monitors)
@@ -78,7 +84,10 @@ def assemble(
             cleanup.callback(clipboard.copies.stop)
             clipboard.copies.start()
         assembly = Assembly(desktop, monitors, seat, cleanup)
-        _add_devices(assembly, session, observer, options)
+        lacking = {ports.Keyboard, ports.Pointer} - desktop.parts.keys()
+        if brings_input and not options.prefers_uinput:
+            lacking.clear()
+        _add_devices(assembly, session, observer, options, lacking)
         yield assembly
         on_failure.pop_all()
 
@@ -102,9 +111,10 @@ def attach(session: Session, observer: Observer, options: Options) -> Desktop:
         return desktop
 
 
-def _add_devices(made: Assembly, session: Session, observer: Observer, options: Options) -> None:
+def _add_devices(
+    made: Assembly, session: Session, observer: Observer, options: Options, lacking: Set[type]
+) -> None:
     """uinput and evdev reach the machine's own seat, so only a compositor on it may use them."""
-    lacking = {ports.Keyboard, ports.Pointer} - made.desktop.parts.keys()
     if not (lacking or options.raw_input_events):
         return
     import deskbrid.backends.uinput.recipe as uinput
@@ -115,7 +125,7 @@ def _add_devices(made: Assembly, session: Session, observer: Observer, options: 
             "" if is_on_seat else f"There is no virtual input protocol. {elsewhere}"
         )
     if lacking and is_on_seat:
-        uinput.add_input(made.desktop, lambda: _keymap_text(made))
+        uinput.add_input(made.desktop, lambda: keymap_text(made))
     if options.raw_input_events:
         try:
             if not is_on_seat:
@@ -125,7 +135,7 @@ def _add_devices(made: Assembly, session: Session, observer: Observer, options: 
             log.warning("There will be no raw input events. %s", error.message)
 
 
-def _keymap_text(made: Assembly) -> str | None:
+def keymap_text(made: Assembly) -> str | None:
     texts = []
 
     def on_keymap(_: int, descriptor: int, size: int) -> None:

@@ -105,10 +105,12 @@ class Connection:
         on_close: Callable[[], None] | None = None,
         *,
         is_direct: bool = False,
+        authenticated: socket.socket | None = None,
     ):
         """Blocks until the bus has said hello. `target` words the error if there is no bus.
 
         With `is_direct` the address is one program's own: only calls work, and no `bus` is there.
+        `authenticated` is a socket that was dialled by other means.
         """
         self.address, self.is_open, self.is_direct = address, True, is_direct
         self.bus = Remote(self, THE_BUS, "/org/freedesktop/DBus", THE_BUS.name)
@@ -118,7 +120,10 @@ class Connection:
         self._calls: weakref.WeakValueDictionary[int, Call] = weakref.WeakValueDictionary()
         self._serials = itertools.count(1)
         self._sending, self._calls_lock = threading.Lock(), threading.Lock()
-        self._socket = _dial(address, target)
+        self._socket = authenticated or _dial(address, target)
+        # Only sending gets a timeout: the reader must sleep for as long as nothing comes.
+        patience = struct.pack("ll", _SEND_SECONDS, 0)
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, patience)
         threading.Thread(target=self._read, name="bus", daemon=True).start()
         try:
             self.unique_name: str = "" if is_direct else self.bus.call("Hello")[0]
@@ -251,8 +256,6 @@ def _dial(address: str, target: Peer) -> socket.socket:
         raise NotSupported(
             f"{target.title} at {address} cannot be reached ({why}). {target.remedy}"
         ) from None
-    # Only sending gets a timeout: the reader must sleep for as long as nothing comes.
-    made.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, struct.pack("ll", _SEND_SECONDS, 0))
     return made
 
 
