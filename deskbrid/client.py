@@ -43,6 +43,10 @@ class Client(ActionMethods):
                 raise
         return data_of(message)
 
+    def start(self, action: str, /, **params: object) -> str:
+        """Run an action as a job, and return its id for `jobs_get` at once."""
+        return cast(str, self.call(action, **params, **{"async": True})["job_id"])
+
     def next_event(self, timeout: float | None = None) -> Event:
         """The next event after `events_subscribe`. Raises TimeoutError after `timeout` seconds."""
         with self._lock:

@@ -36,6 +36,10 @@ def runtime_folder() -> str:
     return private_folder(f"/tmp/deskbrid-{os.getuid()}")
 
 
+def screenshot_folder() -> str:
+    return os.path.join(runtime_folder(), "deskbrid-screenshots")
+
+
 def private_folder(folder: str) -> str:
     """Make the folder if need be, and refuse one that anyone else could have prepared."""
     try:

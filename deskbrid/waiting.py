@@ -4,12 +4,13 @@ Each wait has a patience of its own, so long work that keeps making progress is 
 A request's `timeout_ms` replaces them all with one deadline.
 """
 
+import contextlib
 import threading
 from collections.abc import Callable, Iterator
 from time import monotonic, sleep
 from typing import TypeVar
 
-from deskbrid.protocol.errors import BackendError, timed_out
+from deskbrid.protocol.errors import DeskbridError, timed_out
 
 T = TypeVar("T")
 
@@ -19,9 +20,13 @@ _RECHECK_SECONDS = 0.05
 _ABANDONED_SECONDS = 2
 
 
+#: Gives the reason for a request to stop now, if there is one.
+Interruption = Callable[[], DeskbridError | None]
+
+
 class _Request(threading.local):
     expires: float | None = None
-    abandoned: Callable[[], bool] | None = None
+    interruption: Interruption | None = None
 
 
 _request = _Request()
@@ -29,10 +34,33 @@ _changed = threading.Condition()
 _changes = 0
 
 
-def begin(timeout_ms: int | None, abandoned: Callable[[], bool] | None) -> None:
+def begin(timeout_ms: int | None, interruption: Interruption | None) -> None:
     """This thread starts on a request."""
     _request.expires = None if timeout_ms is None else monotonic() + timeout_ms / 1000
-    _request.abandoned = abandoned
+    _request.interruption = interruption
+
+
+@contextlib.contextmanager
+def apart() -> Iterator[None]:
+    """The block is no part of the request: it has its own patience and is not interrupted."""
+    outer = _request.expires, _request.interruption
+    begin(None, None)
+    try:
+        yield
+    finally:
+        _request.expires, _request.interruption = outer
+
+
+@contextlib.contextmanager
+def within(timeout_ms: int | None) -> Iterator[None]:
+    """A part of the request, whose own timeout can only shorten the request's."""
+    outer = _request.expires
+    if timeout_ms is not None:
+        _request.expires = briefly(timeout_ms / 1000)
+    try:
+        yield
+    finally:
+        _request.expires = outer
 
 
 def deadline(patience: float = PATIENCE, *, at_least: float = 0) -> float:
@@ -55,17 +83,21 @@ def checkpoint() -> None:
     """Stop long work between two steps if its time is up or nobody waits for it."""
     if _request.expires is not None and monotonic() >= _request.expires:
         raise timed_out("The request ran past its timeout_ms.")
-    if _request.abandoned is not None and _request.abandoned():
-        raise BackendError("The request was cut short: its client left or the daemon is stopping.")
+    stop_if_interrupted()
+
+
+def stop_if_interrupted() -> None:
+    if _request.interruption is not None and (reason := _request.interruption()):
+        raise reason
 
 
 def steps(until: float) -> Iterator[float]:
     """Short deadlines up to `until`, for a long wait that nothing can wake.
 
-    They also end a little after the request is abandoned, so that it can tidy up.
+    They also end a little after the request is interrupted, so that it can tidy up.
     """
     while remaining(until):
-        if _request.abandoned is not None and _request.abandoned():
+        if _request.interruption is not None and _request.interruption():
             until = min(until, monotonic() + _ABANDONED_SECONDS)
         yield min(until, monotonic() + _RECHECK_SECONDS)
 

@@ -3,7 +3,7 @@
 import os
 from typing import Annotated, TypedDict
 
-from deskbrid.actions.processes import Variables, Workdir
+from deskbrid.actions.processes import Workdir
 from deskbrid.host import programs
 from deskbrid.host.apps import command_line
 from deskbrid.host.apps.catalogue import Application, Catalogue
@@ -129,7 +129,9 @@ def launch(
     ] = None,
     action: Annotated[str | None, Param("One of its actions from apps.get")] = None,
     workdir: Workdir | None = None,
-    env: Variables | None = None,
+    env: Annotated[
+        dict[str, str] | None, Param("More environment variables", implies="process.start")
+    ] = None,
 ) -> LaunchedApp:
     """Start an installed app, as a menu would.
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypedDict
 from deskbrid import __version__
 from deskbrid.backends.desktop import DesktopSource
 from deskbrid.control.events import Subscriber
+from deskbrid.policy.rights import Caller
 from deskbrid.protocol.action import ACTIONS, action, find_action
 from deskbrid.protocol.errors import DeskbridError
 from deskbrid.protocol.parameters import Param
@@ -79,9 +80,10 @@ def _summary(name: str) -> ActionSummary:
 
 
 @action("actions.list", effect="read")
-def list_actions() -> ActionList:
-    """List every action."""
-    return {"actions": [_summary(name) for name in sorted(ACTIONS)]}
+def list_actions(caller: Caller, /) -> ActionList:
+    """List every action that this connection's profile allows."""
+    allowed = [name for name in sorted(ACTIONS) if caller.rights.passes(ACTIONS[name])]
+    return {"actions": list(map(_summary, allowed))}
 
 
 @action("actions.describe", effect="read", example={"name": "windows.tile"})

@@ -26,7 +26,8 @@ class Typed(TypedDict):
     typed: int
 
 
-def _check_focus(desktop: Desktop, window: Window | None) -> None:
+def _check_aim(desktop: Desktop, gestures: Gestures, window: Window | None) -> None:
+    gestures.check_unlocked()
     if window and not control.present(desktop.part(Windows), window)["is_focused"]:
         raise BackendError(f"{label(window)} lost the focus.")
 
@@ -114,7 +115,7 @@ def use_keyboard(
             keyboard.tap(pressed)
             let_app_read(keyboard)
         elif method == "keys":
-            check_focus = partial(_check_focus, desktop, window)
+            check_focus = partial(_check_aim, desktop, gestures, window)
             type_text(keyboard, text, delay_ms, check_focus, partial(_paste, desktop, window))
         elif text:
             _paste(desktop, window, text)

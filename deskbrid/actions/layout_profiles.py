@@ -10,6 +10,7 @@ from deskbrid.control import arranging, profiles
 from deskbrid.control import windows as control
 from deskbrid.control.matching import label
 from deskbrid.control.profiles import LayoutProfile, SavedWindow
+from deskbrid.policy.rights import Caller
 from deskbrid.protocol.action import action
 from deskbrid.protocol.errors import BackendError, DeskbridError
 from deskbrid.protocol.parameters import Param
@@ -37,6 +38,14 @@ class Deleted(TypedDict):
     name: str
 
 
+def _as_seen_by(caller: Caller, name: str) -> LayoutProfile:
+    profile = profiles.load(name)
+    return {
+        **profile,
+        "windows": [w for w in profile["windows"] if caller.rights.sees(w["app_id"])],
+    }
+
+
 def _summary(name: str) -> ProfileSummary:
     try:
         profile = profiles.load(name)
@@ -53,9 +62,9 @@ def list_profiles() -> list[ProfileSummary]:
 
 
 @action("layout_profiles.get", effect="read", example=_EXAMPLE)
-def get(*, name: Name) -> LayoutProfile:
+def get(caller: Caller, /, *, name: Name) -> LayoutProfile:
     """Show a saved layout."""
-    return profiles.load(name)
+    return _as_seen_by(caller, name)
 
 
 @action("layout_profiles.save", effect="change", example=_EXAMPLE)
@@ -74,13 +83,15 @@ def save(
 
 
 @action("layout_profiles.restore", effect="change", example=_EXAMPLE)
-def restore(desktop: Desktop, windows: Windows, _: WindowPlacement, /, *, name: Name) -> Restored:
+def restore(
+    desktop: Desktop, windows: Windows, _: WindowPlacement, caller: Caller, /, *, name: Name
+) -> Restored:
     """Put the windows back as a layout has them.
 
     Windows are matched by app id and then by likeness of title, so this works after the apps
     have restarted. It starts no app: missing lists the saved windows that have no match.
     """
-    saved = profiles.load(name)["windows"]
+    saved = _as_seen_by(caller, name)["windows"]
     pairs = arranging.pair_up(saved, windows.windows())
     failures: dict[int, str] = {}
     # Twice, since on a tiling desktop placing one window moves the others.

@@ -47,14 +47,14 @@ class ProcessPresence(TypedDict):
     exists: bool
 
 
-def _check_pid(pid: int, **_: object) -> None:
+def check_pid(pid: int, **_: object) -> None:
     if pid in (1, os.getpid()):
         which = "the init process" if pid == 1 else "the daemon itself"
         raise InvalidParams(f"pid {pid} is {which}. Name another process.")
 
 
 def _check_signal(pid: int, signal: str) -> None:
-    _check_pid(pid)
+    check_pid(pid)
     _signal_named(signal)
 
 
@@ -110,7 +110,7 @@ def start(
     return {"pid": launcher.launch(command, env, workdir and exact(workdir))}
 
 
-@action("process.stop", effect="admin", check=_check_pid, example=_EXAMPLE)
+@action("process.stop", effect="admin", check=check_pid, example=_EXAMPLE)
 def stop(
     launcher: Launcher,
     /,
@@ -180,7 +180,7 @@ def exists(*, pid: Pid) -> ProcessPresence:
     return {"exists": processes.is_running(pid)}
 
 
-@action("process.wait", effect="read", check=_check_pid, example=_EXAMPLE)
+@action("process.wait", effect="read", check=check_pid, example=_EXAMPLE)
 def wait(launcher: Launcher, /, *, pid: Pid) -> EndedProcess:
     """Wait for a process to end, for 30 seconds unless timeout_ms says otherwise.
 

@@ -71,7 +71,7 @@ def screenshot(
     monitor: MonitorName | None = None,
     region: Region | None = None,
     window_id: WindowId | None = None,
-    output: Annotated[str | None, Param("The file to write", "path")] = None,
+    output: Annotated[str | None, Param("The file to write", "path", implies="files.write")] = None,
     overwrite: Overwrite = False,
     format: Annotated[Format | None, Param("By default as output ends, or png")] = None,
     max_size: Annotated[

@@ -52,7 +52,9 @@ def ocr(
     monitor: MonitorName | None = None,
     region: Region | None = None,
     window_id: WindowId | None = None,
-    path: Annotated[str | None, Param("An image file to read instead", "path")] = None,
+    path: Annotated[
+        str | None, Param("An image file to read instead", "path", implies="files.read")
+    ] = None,
     language: Annotated[str, Param("A tesseract language, or several, as in eng+deu")] = "eng",
     psm: Annotated[
         int | None,
@@ -102,9 +104,12 @@ def diff(
     capture: Capture,
     /,
     *,
-    before_path: Annotated[str, Param("The earlier image", "path")],
+    before_path: Annotated[str, Param("The earlier image", "path", implies="files.read")],
     after_path: Annotated[
-        str | None, Param("The later image; by default a capture", "path", positional=True)
+        str | None,
+        Param(
+            "The later image; by default a capture", "path", implies="files.read", positional=True
+        ),
     ] = None,
     monitor: MonitorName | None = None,
     region: Region | None = None,
@@ -112,7 +117,9 @@ def diff(
     tolerance: Annotated[
         int, Param("How far each of a pixel's colours may differ", range=(0, 255))
     ] = 0,
-    diff_path: Annotated[str | None, Param("A PNG to write, with changes in red", "path")] = None,
+    diff_path: Annotated[
+        str | None, Param("A PNG to write, with changes in red", "path", implies="files.write")
+    ] = None,
     overwrite: Overwrite = False,
 ) -> ImageDifference:
     """Compare an image with another, or with the desktop, a monitor, a region or a window now.

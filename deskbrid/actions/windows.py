@@ -10,6 +10,7 @@ from deskbrid.control import launching
 from deskbrid.control import windows as control
 from deskbrid.control.matching import find_monitor, find_window
 from deskbrid.control.tiling import Preset, tile_frame
+from deskbrid.policy.rights import Caller
 from deskbrid.protocol.action import action
 from deskbrid.protocol.errors import InvalidParams
 from deskbrid.protocol.geometry import rect
@@ -163,11 +164,17 @@ def tile(
 def activate_or_launch(
     desktop: Desktop,
     windows: Windows,
+    caller: Caller,
     /,
     *,
     app_id: Annotated[str, Param("The app id of its windows, in any case")],
     command: Annotated[
-        list[str] | None, Param("The program and its arguments; by default the app id", "command")
+        list[str] | None,
+        Param(
+            "The program and its arguments; by default the app id",
+            "command",
+            implies="process.start",
+        ),
     ] = None,
     workdir: Annotated[str | None, Param("Where it starts; by default at home", "path")] = None,
     env: Annotated[dict[str, str] | None, Param("More environment variables")] = None,
@@ -177,9 +184,12 @@ def activate_or_launch(
     Waits up to 20 seconds for the window. The app does not end with the daemon, unless the
     desktop is the daemon's own.
     """
+    caller.rights.require_app(app_id)
     with launching.turn_of(app_id):
         if running := launching.windows_of(windows.windows(), app_id):
             return {"launched": False, "window": control.focus(windows, running[0])}
+        caller.rights.require("process.start", "Launching an app")
+        caller.rights.refuse_if_denied("apps.launch", "Launching an app")
         environment = {**desktop.environment, **(env or {})}
         window = launching.launch(windows, app_id, command or [app_id], environment, workdir)
     return {"launched": True, "window": window}

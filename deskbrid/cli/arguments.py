@@ -4,6 +4,7 @@ import os
 import sys
 
 from deskbrid.cli.table import COMMANDS, GLOBAL_OPTIONS, Option, below, next_words, options_of
+from deskbrid.generated.commands import CONDITION_KINDS
 from deskbrid.locations import as_the_caller_means
 from deskbrid.protocol.errors import InvalidParams
 
@@ -96,7 +97,10 @@ def _place(bare: list[tuple[str, bool]], command: str, values: "dict[str, Any]")
                 [os.fsencode(word).decode(errors="surrogateescape") for word, _ in bare],
                 [],
             )
-        elif kind in ("names", "keys", "locations"):
+        elif kind == "parameters":
+            values[name] = {k: v for word in bare for k, v in _convert(option, *word).items()}
+            bare = []
+        elif kind in ("names", "keys", "locations", "requests"):
             values[name] = [item for word in bare for item in _convert(option, *word)]
             bare = []
         else:
@@ -136,6 +140,27 @@ def _command(text: str) -> list[str]:
     return shlex.split(text)
 
 
+def _requests(text: str) -> "list[Any]":
+    """A list, or objects one after another as in a file of requests."""
+    import json
+
+    found, rest = [], text.lstrip("\ufeff").strip()
+    while rest:
+        value, end = json.JSONDecoder().raw_decode(rest)
+        found += value if isinstance(value, list) else [value]
+        rest = rest[end:].lstrip()
+    return found
+
+
+def _parameters(text: str) -> "dict[str, Any]":
+    if text.startswith("{"):
+        (given,) = _requests(text)
+        return dict(given)
+    name, value = text.split("=", 1)
+    name = name.replace("-", "_")
+    return {name: _convert((name, CONDITION_KINDS.get(name, ""), "", "", (), ()), value, True)}
+
+
 def _is_url(text: str) -> bool:
     scheme, colon, _ = text.partition(":")
     return bool(colon) and "/" not in scheme and not os.path.exists(text)
@@ -158,6 +183,8 @@ _PARSERS: "dict[str, tuple[Any, str]]" = {
     "locations": (lambda text: [text if _is_url(text) else as_the_caller_means(text)], ""),
     "command": (_command, "a command with its quotes closed"),
     "variables": (lambda text: dict([text.split("=", 1)]), "NAME=VALUE"),
+    "requests": (_requests, "requests in JSON"),
+    "parameters": (_parameters, "NAME=VALUE, or an object in JSON"),
     "rect": (_rect, "X,Y,WIDTH,HEIGHT"),
 }
 

@@ -5,10 +5,10 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from deskbrid.protocol import codec, limits
-from deskbrid.protocol.errors import InvalidParams
+from deskbrid.protocol.errors import InvalidParams, PermissionDenied
 from deskbrid.protocol.events import EVENTS, RAW_INPUT_EVENTS
 from deskbrid.protocol.phrases import did_you_mean, nearest, quote
 from deskbrid.services import ConnectionService
@@ -17,15 +17,40 @@ Happening = tuple[str, Mapping[str, object]]
 _BATCH = 256
 
 
+class Hearing(Protocol):
+    """The events that a connection has the right to."""
+
+    name: str
+
+    def hears(self, event: str) -> bool: ...
+
+    def admits(self, data: Mapping[str, Any]) -> bool: ...
+
+
+class Published:
+    """An event. It is encoded once, by the first subscriber that sends it on."""
+
+    def __init__(self, name: str, data: Mapping[str, Any], seq: int) -> None:
+        self.name, self.data, self.seq = name, data, seq
+        self._line = b""
+
+    def line(self) -> bytes:
+        self._line = self._line or codec.encode(
+            {
+                "type": "event",
+                "event": self.name,
+                "data": self.data,
+                "seq": self.seq,
+                "timestamp": time.time(),
+            }
+        )
+        return self._line
+
+
 class _Queued(NamedTuple):
     name: str
     seq: int
     line: bytes
-
-
-def _encode(name: str, data: Mapping[str, object], seq: int) -> _Queued:
-    event = {"type": "event", "event": name, "data": data, "seq": seq, "timestamp": time.time()}
-    return _Queued(name, seq, codec.encode(event))
 
 
 class EventHub:
@@ -59,12 +84,23 @@ class EventHub:
         self, name: str, data: Mapping[str, object], to: "Subscriber | None" = None
     ) -> None:
         with self.lock:
-            self._seq += 1
-            queued = None
-            for subscriber in (to,) if to else self.subscribers:
-                if name in subscriber.wanted:
-                    queued = queued or _encode(name, data, self._seq)
-                    subscriber.put(queued)
+            self.deliver(name, data, (to,) if to else self.subscribers)
+
+    def deliver(
+        self,
+        name: str,
+        data: Mapping[str, object],
+        audience: "Iterable[Subscriber]",
+        unasked: "Subscriber | None" = None,
+    ) -> None:
+        """To those of the audience who want it, and to one more who need not. Hold the lock."""
+        self._seq += 1
+        event = None
+        for subscriber in audience:
+            if name in subscriber.wanted and subscriber is not unasked and subscriber.admits(data):
+                subscriber.put(event := event or Published(name, data, self._seq))
+        if unasked:
+            unasked.put(event or Published(name, data, self._seq))
 
 
 class Subscriber(ConnectionService):
@@ -72,6 +108,9 @@ class Subscriber(ConnectionService):
 
     def __init__(self, hub: EventHub) -> None:
         self.wanted: frozenset[str] = frozenset()
+        #: Whether an event may come although it is not in `wanted`.
+        self.expects_more = False
+        self.rights: Hearing | None = None
         self._hub = hub
         self._patterns: dict[str, list[str]] = {}
         self._ready = threading.Condition()
@@ -103,6 +142,22 @@ class Subscriber(ConnectionService):
                         self._hub.publish(name, data, to=self)
         self._hub.demand_changed(before ^ self.wanted)
 
+    def restrict(self, rights: Hearing) -> None:
+        """From now on, for the subscriptions that it has too."""
+        before = self.wanted
+        with self._hub.lock:
+            self.rights = rights
+            kept = {p: list(filter(rights.hears, names)) for p, names in self._patterns.items()}
+            self._use({pattern: names for pattern, names in kept.items() if names})
+        self._hub.demand_changed(before ^ self.wanted)
+
+    def admits(self, data: Mapping[str, Any]) -> bool:
+        return not self.rights or self.rights.admits(data)
+
+    def expect(self) -> None:
+        """An event will come unasked. It waits until `resume`, so that the reply is first."""
+        self.expects_more = self._paused = True
+
     def resume(self) -> None:
         if self._paused:
             with self._ready:
@@ -119,7 +174,8 @@ class Subscriber(ConnectionService):
         before = self.wanted
         with self._hub.lock, self._ready:
             self._use({p: n for p, n in self._patterns.items() if patterns and p not in patterns})
-            self._queue = deque(queued for queued in self._queue if queued.name in self.wanted)
+            ended = before - self.wanted - {"job.finished"}
+            self._queue = deque(queued for queued in self._queue if queued.name not in ended)
         self._hub.demand_changed(before ^ self.wanted)
 
     def _use(self, patterns: dict[str, list[str]]) -> None:
@@ -131,7 +187,7 @@ class Subscriber(ConnectionService):
         """A pattern that can never match is a mistake, and waiting on it would never end."""
         if len(pattern) <= limits.PATTERN_CHARACTERS:
             if names := fnmatch.filter(self._hub.offered, pattern):
-                return names
+                return self._permitted(pattern, names)
             if fnmatch.filter(RAW_INPUT_EVENTS, pattern):
                 raise InvalidParams(f'{pattern} needs "raw_input_events": true in the config.')
         families = sorted({name.partition(".")[0] + ".*" for name in EVENTS})
@@ -140,8 +196,20 @@ class Subscriber(ConnectionService):
         )
         raise InvalidParams(f"No event matches {quote(pattern)}. {hint}")
 
-    def put(self, queued: _Queued) -> None:
+    def _permitted(self, pattern: str, names: list[str]) -> list[str]:
+        if self.rights and not (names := list(filter(self.rights.hears, names))):
+            raise PermissionDenied(
+                f"The profile {self.rights.name} allows no event that {pattern} matches.",
+                profile=self.rights.name,
+            )
+        return names
+
+    def put(self, event: Published) -> None:
+        """Called with the hub's lock held, so it must not block."""
+        queued = _Queued(event.name, event.seq, event.line())
         with self._ready:
+            if self._closed:
+                return
             if len(self._queue) == limits.QUEUED_EVENTS:
                 self._dropped += 1
                 self._last_dropped_seq = self._queue.popleft().seq
@@ -158,12 +226,12 @@ class Subscriber(ConnectionService):
         with self._ready:
             if self._paused:
                 return b""
-            batch = [self._queue.popleft() for _ in range(min(_BATCH, len(self._queue)))]
+            lines = [self._queue.popleft().line for _ in range(min(_BATCH, len(self._queue)))]
             if self._dropped:
-                notice = _encode("events.dropped", {"count": self._dropped}, self._last_dropped_seq)
-                batch.insert(0, notice)
+                count = {"count": self._dropped}
+                lines.insert(0, Published("events.dropped", count, self._last_dropped_seq).line())
                 self._dropped = 0
-        return b"".join(queued.line for queued in batch)
+        return b"".join(lines)
 
     def stop(self) -> None:
         self.unsubscribe(None)

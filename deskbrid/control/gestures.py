@@ -6,25 +6,57 @@ import threading
 from collections.abc import Callable, Hashable, Iterator
 
 from deskbrid import waiting
+from deskbrid.control.screen_lock import LockGuard
 from deskbrid.protocol import limits
-from deskbrid.protocol.errors import BackendError, DeskbridError, timed_out
+from deskbrid.protocol.errors import BackendError, DeskbridError, PermissionDenied, timed_out
 from deskbrid.services import Service
 
 log = logging.getLogger(__name__)
 
 # Long enough for another client to type some pages.
 _QUEUE_PATIENCE = 120
-_SHUTDOWN_PATIENCE = 12
+_STOP_PATIENCE = 12
 
 
 class Gestures(Service):
-    def __init__(self, hold_seconds: float = limits.HOLD_SECONDS) -> None:
-        self._hold_seconds = hold_seconds
-        self._lock = threading.Lock()
+    """`with gestures:` is a turn at the keyboard and pointer. Turns can nest."""
+
+    def __init__(self, guard: LockGuard, hold_seconds: float = limits.HOLD_SECONDS) -> None:
+        self._guard, self._hold_seconds = guard, hold_seconds
+        self._lock = threading.RLock()
         self._holds: dict[Hashable, tuple[threading.Timer, Callable[[], None]]] = {}
         self._stopped = False
 
     def __enter__(self) -> None:
+        self._take_turn()
+        try:
+            # A pause stops even a first key. The request of a client that has left is still done.
+            with contextlib.suppress(BackendError):
+                waiting.stop_if_interrupted()
+            self.check_unlocked()
+        except BaseException:
+            self._lock.release()
+            raise
+
+    def check_unlocked(self) -> None:
+        """Call inside a gesture. A key that stayed down would repeat into the password prompt."""
+        try:
+            self._guard.refuse_if_locked()
+        except PermissionDenied:
+            self._release_quietly(*self._holds)
+            raise
+
+    @contextlib.contextmanager
+    def series(self) -> Iterator[Callable[[], None]]:
+        """Keep the turn between several gestures. What it gives releases what they left held."""
+        self._take_turn()
+        before = set(self._holds)
+        try:
+            yield lambda: self._release_quietly(*self._holds.keys() - before)
+        finally:
+            self._lock.release()
+
+    def _take_turn(self) -> None:
         if not self._lock.acquire(blocking=False):
             self._wait_for_turn()
         if self._stopped:
@@ -79,22 +111,27 @@ class Gestures(Service):
     def is_held(self, what: Hashable) -> bool:
         return what in self._holds
 
-    def stop(self) -> None:
-        """Wait for the gesture in flight, release everything and refuse any more."""
-        self._stopped = True
-        if self._lock.acquire(timeout=_SHUTDOWN_PATIENCE):
-            for what in list(self._holds):
-                self._release_quietly(what)
+    def release_all(self) -> bool:
+        """After the gesture in flight. False if that did not end in time."""
+        if has_turn := self._lock.acquire(timeout=_STOP_PATIENCE):
+            self._release_quietly(*self._holds)
             self._lock.release()
+        return has_turn
+
+    def stop(self) -> None:
+        self._stopped = True
+        self.release_all()
 
     def _forget(self, what: Hashable) -> None:
         if what in self._holds:
             self._holds.pop(what)[0].cancel()
 
-    def _release_quietly(self, what: Hashable) -> None:
-        release = self._holds[what][1]
-        self._forget(what)
-        try:
-            release()
-        except DeskbridError as error:
-            log.warning("A held key or button was not released: %s", error.message)
+    def _release_quietly(self, *held: Hashable) -> None:
+        for what in held:
+            release = self._holds[what][1]
+            self._forget(what)
+            try:
+                with waiting.apart():
+                    release()
+            except DeskbridError as error:
+                log.warning("A held key or button was not released: %s", error.message)

@@ -1,17 +1,18 @@
 """The config file, checked."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal, get_type_hints
+from typing import Annotated, Any, Literal, cast, get_type_hints
 
 from deskbrid import locations
+from deskbrid.policy import profiles
 from deskbrid.protocol.codec import STRICT_JSON
 from deskbrid.protocol.errors import InvalidParams
 from deskbrid.protocol.parameters import Param, declare
 from deskbrid.protocol.phrases import did_you_mean, nearest, quote
 
 LogLevel = Literal["debug", "info", "warning", "error"]
-# Accepted while they ask for nothing. Ignoring a profile would leave its user unprotected.
-_RESERVED = ("mcp_port", "profiles")
+# Accepted while it asks for nothing.
+_RESERVED = ("mcp_port",)
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,9 @@ class Config:
         Param("Send input.key and input.button events, which show every subscriber what is typed"),
     ] = False
     clipboard_history: Annotated[bool, Param("Remember copied texts, in memory")] = True
+    profiles: Annotated[
+        dict[str, Any] | None, Param("Profiles by name, as described below", "parameters")
+    ] = None
 
 
 SETTINGS = {
@@ -49,7 +53,12 @@ def load() -> Config:
                 raise InvalidParams(f"There is no setting {quote(name)}. {hint}")
             elif value is not None:
                 values[name] = SETTINGS[name].check(value)
+                if name == "profiles":
+                    profiles.from_config(values[name])
         except InvalidParams as error:
-            line = text.count("\n", 0, max(0, text.find(quote(name)))) + 1
+            place = 0
+            for word in (name, *cast(tuple[str], error.details.get("where", ()))):
+                place = max(place, text.find(quote(word), place))
+            line = text.count("\n", 0, place) + 1
             raise InvalidParams(f"{locations.config_path()}, line {line}: {error}") from None
     return Config(**values)

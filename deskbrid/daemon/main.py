@@ -20,6 +20,8 @@ from deskbrid.daemon.attachment import Attachment
 from deskbrid.daemon.dispatch import Dispatcher
 from deskbrid.daemon.server import Server
 from deskbrid.daemon.supervision import Supervisor, log_to_standard_error
+from deskbrid.policy.pause import Pause
+from deskbrid.policy.profiles import Profiles, from_config
 from deskbrid.protocol.errors import BackendError
 from deskbrid.services import Services
 
@@ -75,6 +77,8 @@ def _serve(
         threading.Thread(target=attachment.keep_attached, name="attach", daemon=True).start()
         services = Services()
         services.update({EventHub: hub, ClipboardHistory: history, DesktopSource: attachment})
+        services[Profiles] = Profiles(from_config(settings.profiles or {}))
+        services[Pause] = Pause(hub, f"{server.path}.paused")
         if not private:
             server.may_retire = lambda: supervisor.has_successor() and not services.are_busy()
         server.start(Dispatcher(services))

@@ -9,6 +9,7 @@ import signal
 import socket
 import socketserver
 import stat
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -19,8 +20,7 @@ from deskbrid.daemon.framing import Requests
 from deskbrid.host.files import os_failure
 from deskbrid.link import peer_is_trusted
 from deskbrid.protocol import limits
-from deskbrid.protocol.errors import DeskbridError, InvalidParams, PermissionDenied
-from deskbrid.services import Services
+from deskbrid.protocol.errors import BackendError, DeskbridError, InvalidParams, PermissionDenied
 
 
 class _Connection(socketserver.BaseRequestHandler):
@@ -30,7 +30,7 @@ class _Connection(socketserver.BaseRequestHandler):
     def handle(self) -> None:
         self._writing = threading.Lock()
         dispatcher = self.server.dispatcher
-        services = Services(dispatcher.services)
+        services = dispatcher.admit(_pid_of(self.request))
         self._subscriber = subscriber = services[Subscriber]
         # With no events asked for, poll reports only a full close, not the end of input.
         self._hangup = select.poll()
@@ -39,13 +39,13 @@ class _Connection(socketserver.BaseRequestHandler):
         try:
             for line in Requests(self.request):
                 if isinstance(line, InvalidParams):
-                    reply = dispatcher.refusal(line)
+                    reply = dispatcher.line(line)
                 else:
-                    reply = dispatcher.answer(line, services, self._is_abandoned)
+                    reply = dispatcher.answer(line, services, self._interruption)
                 with self._writing:
                     self._send(reply)
                 subscriber.resume()
-                if subscriber.wanted and not sender:
+                if (subscriber.wanted or subscriber.expects_more) and not sender:
                     sender = threading.Thread(target=self._send_events, name="events", daemon=True)
                     sender.start()
             if subscriber.wanted:
@@ -69,8 +69,17 @@ class _Connection(socketserver.BaseRequestHandler):
             with self._writing:
                 self._send(self._subscriber.take())
 
-    def _is_abandoned(self) -> bool:
-        return self.server.is_stopping or bool(self._hangup.poll(0))
+    def _interruption(self) -> DeskbridError | None:
+        if self.server.is_stopping or self._hangup.poll(0):
+            return BackendError(
+                "The request was cut short: its client left or the daemon is stopping."
+            )
+        return None
+
+
+def _pid_of(connection: socket.socket) -> int:
+    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    return int.from_bytes(credentials[:4], sys.byteorder)
 
 
 class Server(socketserver.ThreadingUnixStreamServer):
@@ -163,7 +172,7 @@ class Server(socketserver.ThreadingUnixStreamServer):
                 value=limits.CONNECTIONS,
             )
         with contextlib.suppress(OSError):
-            request.send(self.dispatcher.refusal(error))
+            request.send(self.dispatcher.turn_away(_pid_of(request), error))
         return False
 
     def finish_request(self, request: Any, client_address: Any) -> None:

@@ -1,11 +1,28 @@
 """Written by `make generate`. Change the action, not this file."""
 
 ENVELOPE = (('timeout_ms', 'integer', 'flag', 'Give up after this many milliseconds', (), ()),
- ('dry_run', 'boolean', 'flag', 'Check the request and change nothing', (), ()))
+ ('dry_run', 'boolean', 'flag', 'Check the request and change nothing', (), ()),
+ ('async', 'boolean', 'flag', 'Return a job_id at once, and carry on as a job', (), ()))
+CONDITION_KINDS = {'app_id': 'name',
+ 'app_name': 'name',
+ 'language': 'name',
+ 'monitor': 'name',
+ 'path': 'path',
+ 'pid': 'integer',
+ 'region': 'rect',
+ 'seconds': 'number',
+ 'since': 'number',
+ 'stable_ms': 'integer',
+ 'terminal_id': 'name',
+ 'text': 'name',
+ 'title': 'name',
+ 'window_id': 'name'}
 ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema of its parameters and an example.',
                       (('name', 'name', 'required', "An action's name", (), ()),),
                       'deskbrid actions describe windows.tile'),
- 'actions.list': ('List every action.', (), 'deskbrid actions list'),
+ 'actions.list': ("List every action that this connection's profile allows.",
+                  (),
+                  'deskbrid actions list'),
  'apps.get': ('Describe an installed app.',
               (('app_id',
                 'name',
@@ -106,6 +123,42 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                         ('sink', 'source'),
                         ())),
                       'deskbrid audio set_volume 40'),
+ 'audit.log': ('List the changes that clients asked for and the requests that were refused, newest '
+               'first.\n'
+               '\n'
+               'lost counts the entries that this daemon could not write, as on a full disk.',
+               (('limit', 'integer', 'flag', 'The most entries to return (default 100)', (), ()),
+                ('action_type',
+                 'name',
+                 'flag',
+                 'Only this action, or a glob such as input.* (default *)',
+                 (),
+                 ()),
+                ('status',
+                 'name',
+                 'flag',
+                 'Only this outcome; error includes denied',
+                 ('ok', 'error', 'denied'),
+                 ())),
+               'deskbrid audit log --limit 5 --status denied'),
+ 'batch': ('Run several requests in order. Its effect is that of its steps.\n'
+           '\n'
+           "Every step is checked and authorised before the first runs, and no other client's "
+           'input comes\n'
+           'between theirs. results has the reply of each step that ran. If one fails, the batch '
+           'fails\n'
+           "with that step's code and has the results in its details; keys that it held are "
+           'released.',
+           (('steps', 'requests', 'required', 'The requests, in order', (), ()),
+            ('stop_on_error',
+             'boolean',
+             'flag',
+             'Leave out the steps after one that fails (default True)',
+             (),
+             ())),
+           'deskbrid batch \'{"type": "windows.activate_or_launch", "app_id": "xterm"}\' '
+           '\'{"type": "input.keyboard", "action": "type", "text": "date\\n"}\' \'{"type": '
+           '"screenshot", "window_id": "xterm"}\''),
  'bluetooth.connect': ('Connect to a device. Most need bluetooth.pair first.',
                        (('address',
                          'name',
@@ -226,6 +279,15 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                 (('x', 'integer', 'required', "Pixels from the desktop's left edge", (), ()),
                  ('y', 'integer', 'required', "Pixels from the desktop's top edge", (), ())),
                 'deskbrid color pick 10 10'),
+ 'control.pause': ('Stop all input, release held keys, and refuse every change until '
+                   'control.resume.\n'
+                   '\n'
+                   'This is the emergency stop: bind it to a key. Reading goes on working.',
+                   (),
+                   'deskbrid control pause'),
+ 'control.resume': ('End a pause. Only a connection that has not narrowed its rights can.',
+                    (),
+                    'deskbrid control resume'),
  'files.copy': ('Copy a file or a folder, whole or not at all.\n'
                 '\n'
                 'Modes, times and the holes of sparse files are kept, and symlinks inside a folder '
@@ -492,6 +554,21 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                         ())),
                       'deskbrid input mouse drag 200 200 400 300'),
  'input.mouse.position': ("Get the pointer's position.", (), 'deskbrid input mouse position'),
+ 'jobs.cancel': ('Stop a job, and wait until it has ended. What it has done stays done.',
+                 (('job_id',
+                   'name',
+                   'required',
+                   'The id that a request with async returned',
+                   (),
+                   ()),),
+                 'deskbrid jobs cancel job_5f3a9c01e2'),
+ 'jobs.get': ('Describe a job, with its reply once it has ended.',
+              (('job_id', 'name', 'required', 'The id that a request with async returned', (), ()),
+               ('wait_ms', 'integer', 'flag', 'Wait this long for it to end', (), ())),
+              'deskbrid jobs get job_5f3a9c01e2 --wait-ms 5000'),
+ 'jobs.list': ('List the running jobs and the last 200 that ended, without their replies.',
+               (),
+               'deskbrid jobs list'),
  'journal.query': ('Read the newest entries of the journal, oldest first.\n'
                    '\n'
                    'A number for since or until counts seconds from 1970, as timestamp does. Give '
@@ -1248,6 +1325,53 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                   ('system', 'user'),
                   ()),),
                 'deskbrid timer list'),
+ 'wait.for': ('Wait until a condition is met, for 30 seconds unless timeout_ms says otherwise.\n'
+              '\n'
+              'Running out of time is not_found with details.timed_out. In a batch, '
+              'screenshot_changed and\n'
+              'notification count from before the step that precedes them. The conditions are:\n'
+              '\n'
+              'window_exists [window_id] [app_id] [title]: A window matches all that is given. The '
+              'value is the Window.\n'
+              '\n'
+              'window_focused [window_id] [app_id] [title]: Such a window has the focus. The value '
+              'is the Window.\n'
+              '\n'
+              "window_title title [window_id] [app_id]: A window's title holds the text. The value "
+              'is the Window.\n'
+              '\n'
+              'window_gone [window_id] [app_id] [title]: No window matches. The value is true.\n'
+              '\n'
+              'clipboard_contains text: The clipboard holds the text, and is not marked secret. '
+              'The value is all of its text.\n'
+              '\n'
+              'idle_seconds seconds: There has been no input for that long. The value is the idle '
+              'time.\n'
+              '\n'
+              'notification [text] [title] [app_name] [since]: A notification arrives that matches '
+              'all that is given. The value is the Notification.\n'
+              '\n'
+              "terminal_output terminal_id text: A terminal's unread output holds the text, and "
+              'stays unread. The value is true.\n'
+              '\n'
+              'process_exits pid: A process has ended. The value is as from process.wait.\n'
+              '\n'
+              'file_exists path: A file or folder exists. The value is its path and size.\n'
+              '\n'
+              'file_content path text: A file holds the text, in UTF-8. The value is its path and '
+              'size.\n'
+              '\n'
+              'text_visible text [monitor] [region] [window_id] [language]: OCR finds the text, '
+              'also in a window that has yet to open. The value is its Rect and text.\n'
+              '\n'
+              'screenshot_stable [stable_ms] [monitor] [region] [window_id]: No pixel has changed '
+              'for a while. The value is the Rect that was watched.\n'
+              '\n'
+              'screenshot_changed [monitor] [region] [window_id]: A pixel differs from when the '
+              'wait began. The value is the Rect that was watched.',
+              (('condition', 'name', 'required', 'What to wait for', (), ()),
+               ('params', 'parameters', 'positional', "The condition's parameters", (), ())),
+              'deskbrid wait for window_exists app_id=xterm'),
  'windows.activate_or_launch': ("Focus an app's window, starting the app if it has none.\n"
                                 '\n'
                                 'Waits up to 20 seconds for the window. The app does not end with '

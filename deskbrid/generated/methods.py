@@ -82,6 +82,36 @@ class Sources(TypedDict):
     sources: list[AudioDevice]
 
 
+class AuditEntry(TypedDict):
+    version: int
+    timestamp: float
+    pid: int
+    profile: str
+    action: str
+    verb: str | None
+    status: str
+    code: str | None
+    duration_ms: float
+
+
+class AuditEntries(TypedDict):
+    entries: list[AuditEntry]
+    lost: int
+
+
+class Reply(TypedDict):
+    type: str
+    status: str
+    data: NotRequired[Any]
+    error: NotRequired[dict[str, Any]]
+    id: NotRequired[Any]
+    request_id: Any
+
+
+class BatchResults(TypedDict):
+    results: list[Reply]
+
+
 class BluetoothDevice(TypedDict):
     address: str
     name: str
@@ -132,6 +162,10 @@ class Color(TypedDict):
     green: int
     blue: int
     hex: str
+
+
+class PauseState(TypedDict):
+    paused: bool
 
 
 class Subscriptions(TypedDict):
@@ -195,6 +229,18 @@ class WrittenFile(TypedDict):
 
 class Typed(TypedDict):
     typed: int
+
+
+class JobState(TypedDict):
+    job_id: str
+    action: str
+    state: Literal['running', 'finished', 'cancelled']
+    started_at: float
+    reply: NotRequired[Reply]
+
+
+class JobList(TypedDict):
+    jobs: list[JobState]
 
 
 class JournalEntry(TypedDict):
@@ -359,6 +405,10 @@ class StartedProcess(TypedDict):
 class EndedProcess(TypedDict):
     pid: int
     exit_code: int | None
+
+
+class ProfilesInUse(TypedDict):
+    profiles: list[str]
 
 
 class Screenshot(TypedDict):
@@ -600,6 +650,11 @@ class Timers(TypedDict):
     timers: list[Timer]
 
 
+class Met(TypedDict):
+    value: Any
+    elapsed_ms: int
+
+
 class Activated(TypedDict):
     launched: bool
     window: Window
@@ -639,7 +694,7 @@ class ActionMethods(ABC):
         timeout_ms: int | None = None,
         dry_run: bool | None = None,
     ) -> ActionList:
-        """List every action.
+        """List every action that this connection's profile allows.
         """
         reply: ActionList = self.call(
             'actions.list',
@@ -842,6 +897,59 @@ class ActionMethods(ABC):
             volume=volume,
             device=device,
             kind=kind,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def audit_log(
+        self,
+        *,
+        limit: int | None = None,
+        action_type: str | int | None = None,
+        status: Literal['ok', 'error', 'denied'] | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> AuditEntries:
+        """List the changes that clients asked for and the requests that were refused, newest first.
+
+        lost counts the entries that this daemon could not write, as on a full disk.
+
+        limit: The most entries to return (default 100).
+        action_type: Only this action, or a glob such as input.* (default *).
+        status: Only this outcome; error includes denied.
+        """
+        reply: AuditEntries = self.call(
+            'audit.log',
+            limit=limit,
+            action_type=action_type,
+            status=status,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def batch(
+        self,
+        steps: list[dict[str, Any]],
+        *,
+        stop_on_error: bool | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> BatchResults:
+        """Run several requests in order. Its effect is that of its steps.
+
+        Every step is checked and authorised before the first runs, and no other client's input comes
+        between theirs. results has the reply of each step that ran. If one fails, the batch fails
+        with that step's code and has the results in its details; keys that it held are released.
+
+        steps: The requests, in order.
+        stop_on_error: Leave out the steps after one that fails (default True).
+        """
+        reply: BatchResults = self.call(
+            'batch',
+            steps=steps,
+            stop_on_error=stop_on_error,
             timeout_ms=timeout_ms,
             dry_run=dry_run,
         )
@@ -1092,6 +1200,38 @@ class ActionMethods(ABC):
             'color.pick',
             x=x,
             y=y,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def control_pause(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> PauseState:
+        """Stop all input, release held keys, and refuse every change until control.resume.
+
+        This is the emergency stop: bind it to a key. Reading goes on working.
+        """
+        reply: PauseState = self.call(
+            'control.pause',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def control_resume(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> PauseState:
+        """End a pause. Only a connection that has not narrowed its rights can.
+        """
+        reply: PauseState = self.call(
+            'control.resume',
             timeout_ms=timeout_ms,
             dry_run=dry_run,
         )
@@ -1592,6 +1732,62 @@ class ActionMethods(ABC):
         """
         reply: Point = self.call(
             'input.mouse.position',
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def jobs_cancel(
+        self,
+        job_id: str | int,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> JobState:
+        """Stop a job, and wait until it has ended. What it has done stays done.
+
+        job_id: The id that a request with async returned.
+        """
+        reply: JobState = self.call(
+            'jobs.cancel',
+            job_id=job_id,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def jobs_get(
+        self,
+        job_id: str | int,
+        *,
+        wait_ms: int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> JobState:
+        """Describe a job, with its reply once it has ended.
+
+        job_id: The id that a request with async returned.
+        wait_ms: Wait this long for it to end.
+        """
+        reply: JobState = self.call(
+            'jobs.get',
+            job_id=job_id,
+            wait_ms=wait_ms,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def jobs_list(
+        self,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> JobList:
+        """List the running jobs and the last 200 that ended, without their replies.
+        """
+        reply: JobList = self.call(
+            'jobs.list',
             timeout_ms=timeout_ms,
             dry_run=dry_run,
         )
@@ -2299,6 +2495,28 @@ class ActionMethods(ABC):
         reply: EndedProcess = self.call(
             'process.wait',
             pid=pid,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def profile_use(
+        self,
+        name: str | int,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> ProfilesInUse:
+        """Narrow this connection's rights to what a profile allows too.
+
+        It cannot be undone, and never widens them. It also ends the subscriptions that the profile
+        does not allow.
+
+        name: default, mcp, read-only, or one from the config.
+        """
+        reply: ProfilesInUse = self.call(
+            'profile.use',
+            name=name,
             timeout_ms=timeout_ms,
             dry_run=dry_run,
         )
@@ -3035,6 +3253,59 @@ class ActionMethods(ABC):
         reply: Timers = self.call(
             'timer.list',
             scope=scope,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def wait_for(
+        self,
+        condition: str | int,
+        params: dict[str, Any] | None = None,
+        *,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Met:
+        """Wait until a condition is met, for 30 seconds unless timeout_ms says otherwise.
+
+        Running out of time is not_found with details.timed_out. In a batch, screenshot_changed and
+        notification count from before the step that precedes them. The conditions are:
+
+        window_exists [window_id] [app_id] [title]: A window matches all that is given. The value is the Window.
+
+        window_focused [window_id] [app_id] [title]: Such a window has the focus. The value is the Window.
+
+        window_title title [window_id] [app_id]: A window's title holds the text. The value is the Window.
+
+        window_gone [window_id] [app_id] [title]: No window matches. The value is true.
+
+        clipboard_contains text: The clipboard holds the text, and is not marked secret. The value is all of its text.
+
+        idle_seconds seconds: There has been no input for that long. The value is the idle time.
+
+        notification [text] [title] [app_name] [since]: A notification arrives that matches all that is given. The value is the Notification.
+
+        terminal_output terminal_id text: A terminal's unread output holds the text, and stays unread. The value is true.
+
+        process_exits pid: A process has ended. The value is as from process.wait.
+
+        file_exists path: A file or folder exists. The value is its path and size.
+
+        file_content path text: A file holds the text, in UTF-8. The value is its path and size.
+
+        text_visible text [monitor] [region] [window_id] [language]: OCR finds the text, also in a window that has yet to open. The value is its Rect and text.
+
+        screenshot_stable [stable_ms] [monitor] [region] [window_id]: No pixel has changed for a while. The value is the Rect that was watched.
+
+        screenshot_changed [monitor] [region] [window_id]: A pixel differs from when the wait began. The value is the Rect that was watched.
+
+        condition: What to wait for.
+        params: The condition's parameters.
+        """
+        reply: Met = self.call(
+            'wait.for',
+            condition=condition,
+            params=params,
             timeout_ms=timeout_ms,
             dry_run=dry_run,
         )

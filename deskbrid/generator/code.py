@@ -1,5 +1,6 @@
 """The command table and the client's methods."""
 
+import json
 import pprint
 import shlex
 import textwrap
@@ -7,12 +8,12 @@ from typing import Any
 
 from deskbrid.generator.shapes import spell
 from deskbrid.protocol import records as shared
-from deskbrid.protocol.action import ACTIONS, ENVELOPE, Action
+from deskbrid.protocol.action import ACTIONS, ASYNC, CONDITIONS, ENVELOPE, Action
 from deskbrid.protocol.parameters import Param
 
 _NOTICE = '"""Written by `make generate`. Change the action, not this file."""\n'
 # Subscriptions and watches end with their connection: see `events` and `files watch`.
-_NEED_A_CONNECTION = ("events.subscribe", "events.unsubscribe", "files.unwatch")
+_NEED_A_CONNECTION = ("events.subscribe", "events.unsubscribe", "files.unwatch", "profile.use")
 _PYTHON_TYPES = {
     "boolean": "bool",
     "integer": "int",
@@ -26,6 +27,8 @@ _PYTHON_TYPES = {
     "keys": "str | list[str]",
     "command": "list[str]",
     "variables": "dict[str, str]",
+    "requests": "list[dict[str, Any]]",
+    "parameters": "dict[str, Any]",
     "rect": "Rect",
 }
 
@@ -52,15 +55,18 @@ def command_example(action: Action) -> str:
         if name in action.example:
             value = action.example[name]
             words += [] if _place(param) != "flag" else ["--" + name.replace("_", "-")]
-            is_one_word = param.kind == "command" and _place(param) == "flag"
-            words += (
-                [shlex.join(value)]
-                if is_one_word
-                else value
-                if isinstance(value, list)
-                else [str(value)]
-            )
+            words += _words(param, value)
     return shlex.join(words)
+
+
+def _words(param: Param, value: Any) -> list[str]:
+    if param.kind == "requests":
+        return list(map(json.dumps, value))
+    if param.kind == "command" and _place(param) == "flag":
+        return [shlex.join(value)]
+    if param.kind == "parameters":
+        return [f"{name}={each}" for name, each in value.items()]
+    return value if isinstance(value, list) else [str(value)]
 
 
 def commands() -> str:
@@ -73,8 +79,10 @@ def commands() -> str:
         for name, action in sorted(ACTIONS.items())
         if name not in _NEED_A_CONNECTION
     }
+    kinds = {name: p.kind for each in CONDITIONS.values() for name, p in each.params.items()}
     return (
         f"{_NOTICE}\nENVELOPE = {pprint.pformat(tuple(map(_option, ENVELOPE)), width=100)}\n"
+        f"CONDITION_KINDS = {pprint.pformat(kinds, width=100)}\n"
         f"ACTION_COMMANDS = {pprint.pformat(table, width=100)}\n"
     )
 
@@ -85,7 +93,8 @@ def _method(action: Action, records: dict[str, Any]) -> str:
         kind = choices if param.choices else _PYTHON_TYPES[param.kind]
         return f"{param.name}: {kind}" if param.required else f"{param.name}: {kind} | None = None"
 
-    params = [*action.params.values(), *ENVELOPE]
+    # async changes the result, so it has a method of its own: `Client.start`.
+    params = [*action.params.values(), *(param for param in ENVELOPE if param is not ASYNC)]
     # The order of a positional parameter is a promise, so only the obvious ones have one.
     leading = [p for p in params if p.required] + [p for p in params if p.positional]
     rest = [param for param in params if param not in leading]

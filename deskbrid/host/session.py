@@ -13,7 +13,7 @@ class _Alarm(Subscriber):
         super().__init__(hub)
         self._ring = ring
 
-    def put(self, queued: object) -> None:
+    def put(self, event: object) -> None:
         self._ring()
 
 

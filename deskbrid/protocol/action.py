@@ -1,7 +1,7 @@
 """`@action`: one typed function declares an action for the daemon and for every client."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -16,8 +16,9 @@ TIMEOUT = declare(
     "timeout_ms", Annotated[int, Param("Give up after this many milliseconds", range=(1, 86400000))]
 )
 DRY_RUN = declare("dry_run", Annotated[bool, Param("Check the request and change nothing")])
+ASYNC = declare("async", Annotated[bool, Param("Return a job_id at once, and carry on as a job")])
 #: Parameters that every request takes.
-ENVELOPE = (TIMEOUT, DRY_RUN)
+ENVELOPE = (TIMEOUT, DRY_RUN, ASYNC)
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,22 @@ class Action:
     example: dict[str, Any]
     #: Refuses bad combinations of the given parameters, which it gets by name. It does no I/O.
     check: Callable[..., object] | None
+    #: Gets the parameters by name, and gives the Requests that it has others carry out.
+    inner: Callable[..., Iterable[Any]] | None = None
+    #: For a condition: the action or event that tells the same, and whose rights it takes.
+    acts_as: str = ""
 
     @property
     def description(self) -> str:
-        return inspect.cleandoc(self.handler.__doc__ or "")
+        text = inspect.cleandoc(self.handler.__doc__ or "")
+        if "condition" not in self.params:
+            return text
+        return "\n\n".join([text, *(each.usage for each in CONDITIONS.values())])
+
+    @property
+    def usage(self) -> str:
+        names = (name if param.required else f"[{name}]" for name, param in self.params.items())
+        return f"{self.name} {' '.join(names)}: {self.description}"
 
     @property
     def summary(self) -> str:
@@ -80,6 +93,8 @@ class Action:
 
 #: The dispatch table. Importing `deskbrid.actions` fills it.
 ACTIONS: dict[str, Action] = {}
+#: What wait.for can wait for. They are declared like actions, with `@condition`.
+CONDITIONS: dict[str, Action] = {}
 
 
 def action(
@@ -89,6 +104,9 @@ def action(
     example: dict[str, Any] | None = None,
     modules: tuple[str, ...] = (),
     check: Callable[..., object] | None = None,
+    inner: Callable[..., Iterable[Any]] | None = None,
+    acts_as: str = "",
+    table: dict[str, Action] = ACTIONS,
 ) -> Callable[[Handler], Handler]:
     """Declare a handler: injected parts before its slash, wire parameters after its star."""
 
@@ -102,14 +120,26 @@ def action(
                 params[key] = declare(key, given.annotation, required=True)
             else:
                 params[key] = declare(key, given.annotation, default=given.default)
-        request = {"type": name, **(example or {})}
-        result = signature.return_annotation
-        ACTIONS[name] = Action(
-            name, effect, handler, tuple(needs), modules, params, result, request, check
+        table[name] = Action(
+            name=name,
+            effect=effect,
+            handler=handler,
+            needs=tuple(needs),
+            modules=modules,
+            params=params,
+            result=signature.return_annotation,
+            example={"type": name, **(example or {})},
+            check=check,
+            inner=inner,
+            acts_as=acts_as,
         )
         return handler
 
     return register
+
+
+def condition(name: str, *, acts_as: str, **more: Any) -> Callable[[Handler], Handler]:
+    return action(name, effect="read", acts_as=acts_as, table=CONDITIONS, **more)
 
 
 def find_action(name: object) -> Action:

@@ -31,6 +31,8 @@ class Param:
     only_for: tuple[str, ...] = ()
     #: The same, where those actions cannot do without it.
     required_for: tuple[str, ...] = ()
+    #: The action whose work giving it amounts to. A profile must allow that one too.
+    implies: str = ""
     # The rest comes from the signature.
     name: str = ""
     required: bool = False
@@ -166,6 +168,18 @@ def _variables(value: Any) -> Any:
     return value
 
 
+def _requests(value: Any) -> Any:
+    if len(_exactly(list, value)) > limits.BATCH_STEPS:
+        raise InvalidParams(
+            f"A batch has a limit of {limits.BATCH_STEPS} steps. Send several.",
+            limit="batch_steps",
+            value=limits.BATCH_STEPS,
+        )
+    if not value or any(type(item) is not dict for item in value):
+        raise ValueError('must hold one or more requests, such as {"type": "ping"}')
+    return value
+
+
 def _rect(value: Any) -> Any:
     if _exactly(dict, value).keys() != _RECT_FIELDS.keys():
         raise ValueError("must have exactly the keys x, y, width and height")
@@ -215,6 +229,10 @@ KINDS = {
     "variables": Kind(
         "an object of strings", _variables, {"type": "object", "additionalProperties": _STRING}
     ),
+    "requests": Kind(
+        "a list of requests", _requests, {"type": "array", "items": {"type": "object"}}
+    ),
+    "parameters": Kind("an object", lambda value: _bounded(dict, value), {"type": "object"}),
     "rect": Kind(
         "an object with x, y, width and height",
         _rect,

@@ -76,9 +76,7 @@ class Screenshots(Service):
 
     def _open_folder(self) -> None:
         """Files from earlier runs count towards the budget too."""
-        self._folder = locations.private_folder(
-            f"{locations.runtime_folder()}/deskbrid-screenshots"
-        )
+        self._folder = locations.private_folder(locations.screenshot_folder())
         # The runtime folder is small on small machines, and the whole session needs it.
         volume = os.statvfs(self._folder)
         self._budget = min(self._budget, volume.f_blocks * volume.f_frsize // 2 or self._budget)

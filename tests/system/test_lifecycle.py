@@ -118,7 +118,7 @@ def test_config_files_that_are_fine(sandbox, content):
         (b'{"clipboard_history": "false"}', "true or false"),
         (b'{"socket_path": "here.sock"}', "absolute"),
         (b'{"log_level": "info", "log_level": "debug"}', "twice"),
-        (b'{"profiles": {"default": {"effects": ["read"]}}}', "cannot use profiles"),
+        (b'{"profiles": {"default": {"effects": ["reed"]}}}', "Did you mean read?"),
         (b"[]", "expected an object"),
         ("{}".encode("utf-16"), "not UTF-8"),
     ],

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+from unittest.mock import Mock
 
 import pytest
 
@@ -137,7 +138,7 @@ def test_the_history_is_bounded_in_entries_and_bytes():
 
 
 def test_a_held_key_is_released_when_its_time_is_up():
-    gestures, changes = Gestures(hold_seconds=0.05), []
+    gestures, changes = Gestures(Mock(), hold_seconds=0.05), []
     with gestures:
         gestures.hold("shift", changes.append)
     becomes(lambda: changes, [True, False])

@@ -96,6 +96,11 @@ class Terminal:
                 text, matched, dropped, self._output.is_complete and not self.unread_bytes
             )
 
+    def prints(self, wanted: str, until: float) -> bool:
+        """Whether the text is in the unread output by then. Takes nothing."""
+        with self._changed:
+            return self._await_match(wanted, until, raw=False) is not None
+
     def view(self, until: float, wanted: str | None) -> View:
         while True:
             seen, is_last = self._output.end, self._output.is_complete

@@ -1,0 +1,1 @@
+"""What a client may do, and the record of what it did."""

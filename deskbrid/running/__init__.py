@@ -1,0 +1,1 @@
+"""Carrying out requests: at once, as jobs, and as waits."""
