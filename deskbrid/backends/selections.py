@@ -1,18 +1,24 @@
 """What every desktop's clipboard has in common."""
 
+import contextlib
 import logging
+import os
 import queue
+import select
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
+from deskbrid import waiting
 from deskbrid.backends.desktop import Observer
-from deskbrid.backends.ports import TEXT, TEXT_NAMES, Clipboard
+from deskbrid.backends.ports import SECRET_HINT, TEXT, TEXT_NAMES, Clipboard, OnRead
 from deskbrid.protocol import limits
 from deskbrid.protocol.errors import BackendError, DeskbridError, InvalidParams, timed_out
 
 log = logging.getLogger(__name__)
 
+PIPE_BYTES = 1 << 20
+_ABANDONED_MS = 30000
 # Requests to an X app, and other spellings of the text, which are not content of their own.
 _NOT_CONTENT = {
     *("", "TARGETS", "MULTIPLE", "TIMESTAMP", "SAVE_TARGETS", "DELETE", "INSERT_SELECTION"),
@@ -46,6 +52,32 @@ def too_large() -> InvalidParams:
         limit="clipboard_bytes",
         value=limits.CLIPBOARD_BYTES,
     )
+
+
+def drain(pipe: int) -> bytes:
+    data, readable = bytearray(), select.poll()
+    readable.register(pipe, select.POLLIN)
+    while readable.poll(waiting.remaining(waiting.deadline(at_least=0.2)) * 1000):
+        if not (piece := os.read(pipe, PIPE_BYTES)):
+            return bytes(data)
+        data += piece
+        if len(data) > limits.CLIPBOARD_BYTES:
+            raise too_large()
+    raise owner_stalled()
+
+
+def serve(pipe: int, content: Mapping[str, bytes], name: str, on_read: OnRead | None) -> None:
+    """Give a reader the content that goes by this name, and close the pipe."""
+    data = content.get(name if name in content else TEXT, b"")
+    rest, writable = memoryview(data), select.poll()
+    writable.register(pipe, select.POLLOUT)
+    with contextlib.suppress(OSError):
+        os.set_blocking(pipe, False)
+        while rest and writable.poll(_ABANDONED_MS):
+            rest = rest[os.write(pipe, rest) :]
+    os.close(pipe)
+    if on_read and name != SECRET_HINT and not rest:
+        on_read(None)
 
 
 class CopyReporter:

@@ -3,22 +3,17 @@
 import contextlib
 import fcntl
 import os
-import select
 import threading
 from collections.abc import Mapping
 from functools import partial
 
-from deskbrid import waiting
 from deskbrid.backends import selections
 from deskbrid.backends.desktop import Observer
-from deskbrid.backends.ports import SECRET_HINT, TEXT, Clipboard, OnRead
+from deskbrid.backends.ports import Clipboard, OnRead
 from deskbrid.backends.wayland.connection import Connection, Proxy
-from deskbrid.protocol import limits
 from deskbrid.protocol.errors import NotSupported
 from deskbrid.protocol.records import Selection
 
-_ABANDONED_MS = 30000
-_PIPE_BYTES = 1 << 20
 _SETTERS = {"clipboard": "set_selection", "primary": "set_primary_selection"}
 
 
@@ -68,7 +63,7 @@ class DataControl(Clipboard):
                 )
                 os.close(writing)
                 self._wayland.flush()
-            return _drain(reading)
+            return selections.drain(reading)
 
     def write(
         self, selection: Selection, content: Mapping[str, bytes], on_read: OnRead | None = None
@@ -130,38 +125,14 @@ class DataControl(Clipboard):
     def _on_send(
         self, content: Mapping[str, bytes], on_read: OnRead | None, name: str, pipe: int
     ) -> None:
-        data = content.get(name if name in content else TEXT, b"")
-        report = on_read if name != SECRET_HINT else None
         # A reader that stalls must hold up nobody else.
-        threading.Thread(target=_fill, args=(pipe, data, report), name="paste", daemon=True).start()
+        threading.Thread(
+            target=selections.serve, args=(pipe, content, name, on_read), name="paste", daemon=True
+        ).start()
 
 
 def _pipe() -> tuple[int, int]:
     reading, writing = os.pipe()
     with contextlib.suppress(OSError):
-        fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+        fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, selections.PIPE_BYTES)
     return reading, writing
-
-
-def _drain(pipe: int) -> bytes:
-    data, readable = bytearray(), select.poll()
-    readable.register(pipe, select.POLLIN)
-    while readable.poll(waiting.remaining(waiting.deadline(at_least=0.2)) * 1000):
-        if not (piece := os.read(pipe, _PIPE_BYTES)):
-            return bytes(data)
-        data += piece
-        if len(data) > limits.CLIPBOARD_BYTES:
-            raise selections.too_large()
-    raise selections.owner_stalled()
-
-
-def _fill(pipe: int, data: bytes, on_read: OnRead | None) -> None:
-    rest, writable = memoryview(data), select.poll()
-    writable.register(pipe, select.POLLOUT)
-    with contextlib.suppress(OSError):
-        os.set_blocking(pipe, False)
-        while rest and writable.poll(_ABANDONED_MS):
-            rest = rest[os.write(pipe, rest) :]
-    os.close(pipe)
-    if on_read and not rest:
-        on_read(None)

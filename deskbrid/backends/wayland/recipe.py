@@ -26,6 +26,8 @@ from deskbrid.protocol.records import Point
 
 log = logging.getLogger(__name__)
 
+_NOT_ON_SEAT = "The compositor reads no input device."
+
 
 @dataclass
 class Assembly:
@@ -119,18 +121,26 @@ def _add_devices(
         return
     import deskbrid.backends.uinput.recipe as uinput
 
-    is_on_seat, elsewhere = session.uses_input_devices(), "The compositor reads no input device."
+    is_on_seat = session.uses_input_devices()
     for port in lacking:
         made.desktop.gaps[port] = (
-            "" if is_on_seat else f"There is no virtual input protocol. {elsewhere}"
+            "" if is_on_seat else f"There is no virtual input protocol. {_NOT_ON_SEAT}"
         )
     if lacking and is_on_seat:
         uinput.add_input(made.desktop, lambda: keymap_text(made))
+    add_raw_input(made.cleanup, session, observer, options)
+
+
+def add_raw_input(
+    cleanup: contextlib.ExitStack, session: Session, observer: Observer, options: Options
+) -> None:
     if options.raw_input_events:
+        import deskbrid.backends.uinput.recipe as uinput
+
         try:
-            if not is_on_seat:
-                raise NotSupported(elsewhere)
-            made.cleanup.callback(uinput.report_raw_input(observer))
+            if not session.uses_input_devices():
+                raise NotSupported(_NOT_ON_SEAT)
+            cleanup.callback(uinput.report_raw_input(observer))
         except NotSupported as error:
             log.warning("There will be no raw input events. %s", error.message)
 
