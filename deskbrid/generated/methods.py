@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from os import PathLike
 from typing import Any, Literal, NotRequired, TypedDict
 
-from deskbrid.protocol.records import HistoryEntry, KeyboardLayout, Mode, Monitor, Point, Rect, Window, Workspace
+from deskbrid.protocol.records import Element, HistoryEntry, KeyboardLayout, Mode, Monitor, Point, Rect, Window, Workspace
 
 
 class ActionDescription(TypedDict):
@@ -648,6 +648,21 @@ class Timer(TypedDict):
 
 class Timers(TypedDict):
     timers: list[Timer]
+
+
+class ElementText(TypedDict):
+    text: str
+    source: Literal['accessibility', 'ocr']
+
+
+class Snapshot(TypedDict):
+    snapshot_id: str
+    window_id: str
+    source: Literal['accessibility', 'ocr']
+    truncated: bool
+    text: NotRequired[str]
+    elements: NotRequired[list[Element]]
+    removed: NotRequired[list[str]]
 
 
 class Met(TypedDict):
@@ -3253,6 +3268,179 @@ class ActionMethods(ABC):
         reply: Timers = self.call(
             'timer.list',
             scope=scope,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def ui_click(
+        self,
+        name: str | int | None = None,
+        *,
+        role: str | int | None = None,
+        nth: int | None = None,
+        ref: str | int | None = None,
+        window_id: str | int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Element:
+        """Click a button, menu, link or any other element, by its name.
+
+        It waits, 5 seconds unless timeout_ms says otherwise, for exactly one visible, enabled match,
+        also in a window that has yet to open. Without window_id the focused window is tried, then
+        all. It uses the element's own action if there is one, and otherwise the pointer. In a window
+        with no accessibility tree, OCR finds the text, and source says so.
+
+        name: The element's text or visible label, or the start of some of its words.
+        role: Its role in snapshots, such as button, textbox or menuitem.
+        nth: Which of several matches: 0 is the first, -1 the last.
+        ref: A ref from ui.snapshot or ui.find, instead of name and role.
+        window_id: An id, the word focused, an app id, a title, or part of an app id or title.
+        """
+        reply: Element = self.call(
+            'ui.click',
+            name=name,
+            role=role,
+            nth=nth,
+            ref=ref,
+            window_id=window_id,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def ui_find(
+        self,
+        name: str | int | None = None,
+        *,
+        role: str | int | None = None,
+        nth: int | None = None,
+        ref: str | int | None = None,
+        window_id: str | int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> list[Element]:
+        """Wait for elements, and list every match, disabled ones too.
+
+        Without window_id the focused window is tried, then all. An exact name beats a partial one,
+        and a field beats the label that names it. It waits 5 seconds unless timeout_ms says otherwise.
+
+        name: The element's text or visible label, or the start of some of its words.
+        role: Its role in snapshots, such as button, textbox or menuitem.
+        nth: Which of several matches: 0 is the first, -1 the last.
+        ref: A ref from ui.snapshot or ui.find, instead of name and role.
+        window_id: An id, the word focused, an app id, a title, or part of an app id or title.
+        """
+        reply: list[Element] = self.call(
+            'ui.find',
+            name=name,
+            role=role,
+            nth=nth,
+            ref=ref,
+            window_id=window_id,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def ui_get_text(
+        self,
+        name: str | int | None = None,
+        *,
+        role: str | int | None = None,
+        nth: int | None = None,
+        ref: str | int | None = None,
+        window_id: str | int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> ElementText:
+        """Get the whole text of a field, or the text in and below any other element.
+
+        It finds the element as ui.click does. A password field is refused.
+
+        name: The element's text or visible label, or the start of some of its words.
+        role: Its role in snapshots, such as button, textbox or menuitem.
+        nth: Which of several matches: 0 is the first, -1 the last.
+        ref: A ref from ui.snapshot or ui.find, instead of name and role.
+        window_id: An id, the word focused, an app id, a title, or part of an app id or title.
+        """
+        reply: ElementText = self.call(
+            'ui.get_text',
+            name=name,
+            role=role,
+            nth=nth,
+            ref=ref,
+            window_id=window_id,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def ui_set_text(
+        self,
+        text: str,
+        *,
+        name: str | int | None = None,
+        role: str | int | None = None,
+        nth: int | None = None,
+        ref: str | int | None = None,
+        window_id: str | int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Element:
+        """Replace the text of a field, found by its visible label, and read it back.
+
+        It finds the element as ui.click does. A spin button or slider takes a number. If the app
+        then holds something else, that is an error.
+
+        text: What the field is to hold.
+        name: The element's text or visible label, or the start of some of its words.
+        role: Its role in snapshots, such as button, textbox or menuitem.
+        nth: Which of several matches: 0 is the first, -1 the last.
+        ref: A ref from ui.snapshot or ui.find, instead of name and role.
+        window_id: An id, the word focused, an app id, a title, or part of an app id or title.
+        """
+        reply: Element = self.call(
+            'ui.set_text',
+            text=text,
+            name=name,
+            role=role,
+            nth=nth,
+            ref=ref,
+            window_id=window_id,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def ui_snapshot(
+        self,
+        window_id: str | int | None = None,
+        *,
+        max_nodes: int | None = None,
+        since: str | int | None = None,
+        format: Literal['text', 'json'] | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Snapshot:
+        """Describe a window's elements, as an indented tree with refs.
+
+        A line is: role "name" [ref] states = "value". A ref works in any ui action for as long as
+        its element lives. With since, + marks what is new, ~ what changed and - what has gone; if
+        another window has the focus by then, that is given whole. A window with no accessibility
+        tree is read by OCR. Passwords never appear.
+
+        window_id: A window's id, app id or title; by default the focused.
+        max_nodes: List at most this many elements (default 400).
+        since: Give only what changed since this snapshot_id.
+        format: An indented tree, or a list of elements with bounds (default text).
+        """
+        reply: Snapshot = self.call(
+            'ui.snapshot',
+            window_id=window_id,
+            max_nodes=max_nodes,
+            since=since,
+            format=format,
             timeout_ms=timeout_ms,
             dry_run=dry_run,
         )

@@ -28,6 +28,8 @@ _PRIVATE_PREFIXES = (
     "DESKTOP_STARTUP_ID",
     "XDG_ACTIVATION_TOKEN",
 )
+#: Qt and Chromium decide as they start whether to offer an accessibility tree.
+WITH_TREE = {"QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1", "ACCESSIBILITY_ENABLED": "1"}
 
 
 def require(program: str, package: str) -> None:
@@ -65,7 +67,8 @@ def run(
 
 def inherited() -> dict[str, str]:
     """The part of the daemon's environment that its programs get."""
-    return {k: v for k, v in os.environ.items() if not k.startswith(_PRIVATE_PREFIXES)}
+    public = {k: v for k, v in os.environ.items() if not k.startswith(_PRIVATE_PREFIXES)}
+    return {**WITH_TREE, **public}
 
 
 def start(

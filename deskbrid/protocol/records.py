@@ -42,6 +42,24 @@ class Window(TypedDict):
     native_id: str
 
 
+class Element(TypedDict):
+    """Something in a window: from its accessibility tree, or text that OCR found.
+
+    value is a field's content, cut at 500 characters, and null for a password. bounds is null
+    where the desktop does not tell where windows are.
+    """
+
+    ref: str
+    role: str
+    name: str
+    value: str | None
+    states: list[str]
+    bounds: Rect | None
+    actions: list[str]
+    window_id: str
+    source: Literal["accessibility", "ocr"]
+
+
 class Workspace(TypedDict):
     """A virtual desktop."""
 

@@ -7,7 +7,15 @@ from typing import Any
 from deskbrid import waiting
 from deskbrid.backends.follower import WindowIds
 from deskbrid.backends.hyprland.ipc import Ipc, is_plain
-from deskbrid.backends.ports import Visibility, WindowPlacement, Windows, WindowStates, Workspaces
+from deskbrid.backends.ports import (
+    Surface,
+    Surfaces,
+    Visibility,
+    WindowPlacement,
+    Windows,
+    WindowStates,
+    Workspaces,
+)
 from deskbrid.backends.wayland.seat import Focus
 from deskbrid.host import quiet
 from deskbrid.protocol.errors import NotFound, NotSupported, timed_out
@@ -20,7 +28,7 @@ _MAXIMIZED, _FULLSCREEN = 1, 2
 _TOGGLE_MODE = {_MAXIMIZED: 1, _FULLSCREEN: 0}
 
 
-class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility):
+class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility, Surfaces):
     mechanism = "Hyprland IPC"
 
     def __init__(self, ipc: Ipc) -> None:
@@ -205,6 +213,12 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
                 "Name it with letters, digits, - and _ alone."
             )
         return f"name:{name}"
+
+    def surface(self, window: Window) -> Surface:
+        """Hyprland does not tell how wide an app's shadows are."""
+        client = self._client(window)
+        content = rect(*client["at"], *client["size"])
+        return Surface(content, content)
 
     def is_showing(self, window: Window) -> bool:
         client = self._client(window)

@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 from deskbrid import waiting
 from deskbrid.backends import i3ipc
 from deskbrid.backends.follower import WindowIds
-from deskbrid.backends.ports import Visibility, WindowPlacement, Windows, WindowStates, Workspaces
+from deskbrid.backends.ports import (
+    Surface,
+    Surfaces,
+    Visibility,
+    WindowPlacement,
+    Windows,
+    WindowStates,
+    Workspaces,
+)
 from deskbrid.backends.wayland.seat import Focus
 from deskbrid.host import quiet
 from deskbrid.protocol.errors import BackendError, NotFound, NotSupported
@@ -29,7 +37,7 @@ class _Leaf(NamedTuple):
     layer: int
 
 
-class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility):
+class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility, Surfaces):
     mechanism = "Sway IPC"
 
     def __init__(self, ipc: i3ipc.Ipc) -> None:
@@ -207,6 +215,15 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
             if window["workspace_id"] == workspace_id:
                 return window
         raise NotSupported("An empty workspace with no number cannot be reached. Give it a number.")
+
+    def surface(self, window: Window) -> Surface:
+        """Sway does not tell how wide an app's shadows are."""
+        node = self._leaf(window).node
+        frame, inner = node["rect"], node["window_rect"]
+        # A title bar is not part of the rect, though window_rect may count it in.
+        top = max(0, inner["y"] - node["deco_rect"]["height"])
+        content = rect(frame["x"] + inner["x"], frame["y"] + top, inner["width"], inner["height"])
+        return Surface(content, content)
 
     def is_showing(self, window: Window) -> bool:
         return bool(self._leaf(window).node["visible"])

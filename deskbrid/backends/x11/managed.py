@@ -110,6 +110,10 @@ class ManagedWindow:
         return _grow(area, [-side for side in self.shadow])
 
     @property
+    def content_area(self) -> Rect:
+        return _grow(self.client_area, [-side for side in self.shadow])
+
+    @property
     def shadow(self) -> list[int]:
         """The left, right, top and bottom margins of an app that draws its own frame."""
         return self._extents("_GTK_FRAME_EXTENTS") or [0, 0, 0, 0]

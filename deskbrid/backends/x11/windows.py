@@ -6,7 +6,14 @@ from collections.abc import Iterator, Sequence
 from Xlib import X, Xutil
 
 from deskbrid import waiting
-from deskbrid.backends.ports import WindowPlacement, Windows, WindowStates, Workspaces
+from deskbrid.backends.ports import (
+    Surface,
+    Surfaces,
+    WindowPlacement,
+    Windows,
+    WindowStates,
+    Workspaces,
+)
 from deskbrid.backends.x11.managed import ManagedWindow
 from deskbrid.backends.x11.mirror import Mirror
 from deskbrid.backends.x11.properties import Properties
@@ -14,7 +21,7 @@ from deskbrid.backends.x11.work_area import work_area
 from deskbrid.protocol.errors import NotFound, timed_out
 from deskbrid.protocol.records import Monitor, Rect, Window, Workspace
 
-PORTS = (Windows, WindowStates, WindowPlacement, Workspaces)
+PORTS = (Windows, WindowStates, WindowPlacement, Workspaces, Surfaces)
 
 # Managers obey a pager without asking whether it is stealing focus.
 _PAGER = 2
@@ -30,7 +37,7 @@ _HINTS_NEEDED = {
 }
 
 
-class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces):
+class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces, Surfaces):
     mechanism = "EWMH"
 
     def __init__(self, mirror: Mirror) -> None:
@@ -123,6 +130,11 @@ class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces):
             hints = Properties(self._x, self._managed(window).xid, ["WM_NORMAL_HINTS"]).fetch()
         values = hints.numbers("WM_NORMAL_HINTS")
         return max(values[9:11], default=0) if values and values[0] & Xutil.PResizeInc else 0
+
+    def surface(self, window: Window) -> Surface:
+        with self._x:
+            managed = self._managed(window)
+            return Surface(managed.content_area, managed.client_area)
 
     def work_area(self, monitor: Monitor) -> Rect:
         with self._x:

@@ -63,6 +63,10 @@ class Signals:
             "arg0": arg0.replace("'", r"'\''"),
         }
         rule = ",".join(f"{key}='{value}'" for key, value in terms.items() if value)
+        return self.listen_by_rule(rule, hear)
+
+    def listen_by_rule(self, rule: str, hear: Callable[[Heard], None]) -> Listener:
+        """`hear` gets every signal that comes, by this match rule or another."""
         listener = Listener(rule, hear, self._remove)
         self._listeners.append(listener)
         try:

@@ -1,0 +1,1 @@
+"""Acting by meaning: accessibility trees, snapshots and locators."""

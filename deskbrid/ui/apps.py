@@ -1,0 +1,156 @@
+"""The apps on the accessibility bus. Each has its own connections, so none stalls another."""
+
+import contextlib
+import threading
+from collections.abc import Iterator, Sequence
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from deskbrid import waiting
+from deskbrid.host.bus.errors import Peer
+from deskbrid.host.bus.remote import Remote
+from deskbrid.protocol.errors import BackendError, DeskbridError
+from deskbrid.ui import atspi
+from deskbrid.ui.pipeline import Pipeline, Query
+from deskbrid.ui.service import REGISTRY
+
+if TYPE_CHECKING:
+    from deskbrid.host.bus.connection import Call, Connection
+    from deskbrid.ui.node import Node
+
+_ACCESSIBLE = atspi.PREFIX + "Accessible"
+_WAKING_SECONDS = 1.0
+_SPARE_PIPELINES = 2
+
+
+class Silent(BackendError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The app does not answer. It may be busy, stopped or hung.", timed_out=True
+        )
+
+
+class App:
+    def __init__(self, connection: "Connection", name: str, pid: int | None) -> None:
+        self.name, self.pid = name, pid
+        self.toolkit = ""
+        #: Which of its top-level elements each window has been found to be.
+        self.frames: dict[str, str] = {}
+        self._root = Remote(connection, Peer(name, "The app"), atspi.ROOT, _ACCESSIBLE)
+        self._route: tuple[str, str | None] = connection.address, name
+        self._spare: list[Pipeline] = []
+        #: Sent when the app fell silent, and answered when it is back.
+        self._knock: Call | None = None
+
+    @property
+    def is_gtk4(self) -> bool:
+        return self.toolkit == "GTK"
+
+    @property
+    def extents(self) -> Query:
+        """GTK 4 knows nothing of the screen, and other toolkits' popups nothing of the window."""
+        return atspi.EXTENTS[atspi.WINDOW if self.is_gtk4 else atspi.SCREEN]
+
+    def ask(
+        self, calls: Sequence[tuple[str, Query]], patience: float = waiting.PATIENCE
+    ) -> list[Any]:
+        """Each call's result; None if it failed, as all do once the app has ended."""
+        if not calls:
+            return []
+        with contextlib.ExitStack() as on_failure:
+            try:
+                pipeline = self._pipeline(patience)
+                on_failure.callback(pipeline.close)
+                results = pipeline.ask(calls, patience)
+            except (TimeoutError, BlockingIOError):
+                self._knock = self._root.begin("GetRole")
+                raise Silent from None
+            except OSError:
+                return [None] * len(calls)
+            if len(self._spare) < _SPARE_PIPELINES:
+                on_failure.pop_all()
+                self._spare.append(pipeline)
+        return results
+
+    def ask_each(self, nodes: Sequence["Node"], *queries: Query) -> Iterator[tuple[Any, ...]]:
+        """Each node, followed by its answers."""
+        answers = iter(self.ask([(node.path, query) for node in nodes for query in queries]))
+        return zip(nodes, *[answers] * len(queries), strict=True)
+
+    def ask_one(self, path: str, query: Query) -> Any:
+        return self.ask([(path, query)])[0]
+
+    def is_silent(self, patience: float) -> bool:
+        """Whether it has yet to come back since it last failed to answer."""
+        if knock := self._knock:
+            try:
+                knock.is_collected or knock.result(waiting.briefly(patience))
+            except DeskbridError:
+                if not knock.is_collected:
+                    return True
+            self._knock = None
+        return False
+
+    def tell(self, path: str, query: Query) -> bool:
+        """Have the app do something. False if it refuses.
+
+        If that opens a modal dialog, GTK 3 reads no more from the connection that asked, and Qt
+        holds back its reply until the dialog closes. So the connection is used once, and an answer
+        to a later call will do for a reply.
+        """
+        replies: dict[int, Any] = {}
+        try:
+            with contextlib.closing(Pipeline(*self._route, waiting.deadline())) as pipeline:
+                serials = pipeline.send([(path, query), (atspi.ROOT, atspi.ROLE)])
+                until = waiting.deadline(2 * waiting.PATIENCE)
+                while not replies:
+                    pipeline.receive(serials, replies, until)
+        except (TimeoutError, BlockingIOError):
+            raise Silent from None
+        except OSError:
+            return True  # It was told to quit.
+        return replies.get(serials[0], True) not in (None, False)
+
+    def close(self) -> None:
+        with contextlib.suppress(IndexError):
+            while True:
+                self._spare.pop().close()
+
+    def _pipeline(self, patience: float) -> Pipeline:
+        with contextlib.suppress(IndexError):
+            return self._spare.pop()
+        until = waiting.briefly(patience)
+        if not self.toolkit:
+            with contextlib.closing(Pipeline(*self._route, until)) as on_bus:
+                calls = [(atspi.ROOT, query) for query in (atspi.TOOLKIT, atspi.OWN_ADDRESS)]
+                toolkit, address = on_bus.ask(calls, patience)
+            # The socket of an app in a sandbox is out of reach.
+            with contextlib.suppress(FileNotFoundError, PermissionError, ConnectionError):
+                if address and address.startswith("unix:"):
+                    self._spare.append(Pipeline(address, None, until))
+                    self._route = address, None
+            self.toolkit = toolkit or "unknown"
+            return self._pipeline(patience)
+        return Pipeline(*self._route, until)
+
+
+class Apps:
+    def __init__(self, connection: "Connection", *, was_off: bool) -> None:
+        self.connection = connection
+        #: Until then, apps that were running may be about to join.
+        self.waking_until = monotonic() + _WAKING_SECONDS * was_off
+        self._lock = threading.Lock()
+        self._known: dict[str, App] = {}
+
+    def present(self) -> list[App]:
+        """This asks nothing of the apps themselves."""
+        registry = Remote(self.connection, REGISTRY, atspi.ROOT, _ACCESSIBLE)
+        with self._lock:
+            names = [name for name, _ in registry.call("GetChildren")[0]]
+            for name in self._known.keys() - names:
+                self._known.pop(name).close()
+            for name in set(names) - self._known.keys():
+                with contextlib.suppress(DeskbridError):  # It has just ended.
+                    (pid,) = self.connection.bus.call("GetConnectionUnixProcessID", "s", name)
+                    self._known[name] = App(self.connection, name, pid)
+            return list(self._known.values())

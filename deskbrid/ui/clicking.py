@@ -1,0 +1,112 @@
+"""Clicking an element: by its own action where that does what a click would, else for real."""
+
+import contextlib
+
+from deskbrid import waiting
+from deskbrid.control import windows as control
+from deskbrid.control.matching import label
+from deskbrid.host import quiet
+from deskbrid.protocol.errors import BackendError, NotSupported
+from deskbrid.protocol.phrases import quote
+from deskbrid.ui import atspi, placement
+from deskbrid.ui.apps import App, Silent
+from deskbrid.ui.hands import Hands
+from deskbrid.ui.node import Node, View
+from deskbrid.ui.scene import actions_of
+from deskbrid.ui.walk import area
+
+_CLICKS = ("click", "press", "toggle", "check", "uncheck", "jump", "open", "showmenu", "select")
+# A cell's own action is a double click, and a field's is Return.
+_WITH_OWN_CLICK = ("button", "checkbox", "combobox", "link", "menu", "menuitem", "radio", "tab")
+# GTK 4 shows a button pressed for 250 ms before it acts.
+_GTK4_PRESS_SECONDS = 0.27
+_EFFECT_SECONDS = 1.0
+_ANYWHERE = 6
+
+
+def click(hands: Hands, view: View, node: Node) -> None:
+    before = node.bits
+    if not (view.app and _click_by_action(view.app, view, node)):
+        click_for_real(hands, view, node)
+    # A slow reply is no failure: the app is busy with the click.
+    with contextlib.suppress(Silent):
+        if node.role == "checkbox" or (node.role == "radio" and not before & atspi.CHECKED):
+            waiting.wait_until(
+                lambda: not view.refresh(node) or (node.bits ^ before) & atspi.CHECKED,
+                waiting.briefly(_EFFECT_SECONDS),
+            )
+        elif view.app and view.app.toolkit == "Qt" and node.role == "button":
+            # Qt, too, acts only once it has shown the button pressed.
+            waiting.wait_until(
+                lambda: not view.refresh(node) or not node.bits & atspi.PRESSED,
+                waiting.briefly(_EFFECT_SECONDS),
+            )
+        settle(view)
+        view.refresh(node)
+
+
+def settle(view: View) -> None:
+    """Let the app finish, so that a dialog which it opens is there for the next request."""
+    quiet.let_app_settle(view.window["pid"])
+
+
+def _click_by_action(app: App, view: View, node: Node) -> bool:
+    names = actions_of(view, [node])[0]
+    if node.role in _WITH_OWN_CLICK or (node.in_document and not node.is_editable):
+        for name in (name for name in _CLICKS if name in names):
+            if not app.tell(node.path, atspi.method("Action.DoAction", "i", names.index(name))):
+                return False
+            if app.is_gtk4 and node.role == "button":
+                waiting.pause(_GTK4_PRESS_SECONDS)
+            return True
+    return node.role == "tab" and select_child(app, node)
+
+
+def select_child(app: App, node: Node, holder: Node | None = None) -> bool:
+    """Have its parent, or the combobox above that, select it."""
+    holder = holder or node.parent
+    if not holder or atspi.PREFIX + "Selection" not in (
+        app.ask_one(holder.path, atspi.INTERFACES) or ()
+    ):
+        return False
+    index = app.ask_one(node.path, atspi.INDEX)
+    return index is not None and app.tell(
+        holder.path, atspi.method("Selection.SelectChild", "i", index)
+    )
+
+
+def click_for_real(hands: Hands, view: View, node: Node, times: int = 1) -> None:
+    scene, was = hands.scene, view.window["geometry"]
+    window = hands.focus(view.window)
+    if not any(above.is_popup for above in node.ancestors()) and scene.is_covered(window):
+        window = control.focus(scene.windows_port, window)
+    if not view.mapping and view.app:
+        raise NotSupported(
+            f"The {node.role} {quote(node.name)} has no action of its own, and this desktop does "
+            "not tell where its window is. Use the keyboard."
+        )
+    if view.app and (node.is_offscreen or not scene.visible_part(view, node)):
+        _scroll_to(view.app, hands, view, node)
+    if not (target := scene.visible_part(view, node)):
+        raise BackendError(
+            f"The {node.role} {quote(node.name)} is scrolled out of view, and {label(window)} does "
+            "not bring it back. Scroll with input.mouse."
+        )
+    # Showing a window can move it.
+    now = window["geometry"]
+    x, y = target["x"] + now["x"] - was["x"], target["y"] + now["y"] - was["y"]
+    hands.click({**target, "x": x, "y": y}, times)
+
+
+def _scroll_to(app: App, hands: Hands, view: View, node: Node) -> None:
+    if not app.tell(node.path, atspi.method("Component.ScrollTo", "u", _ANYWHERE)):
+        app.tell(node.path, atspi.GRAB_FOCUS)
+
+    def has_come_to_rest() -> bool:
+        before = node.bounds
+        extents = area(app.ask_one(node.path, app.extents))
+        node.bounds = placement.to_desktop(extents, view.mapping)
+        return node.bounds == before and bool(hands.scene.visible_part(view, node))
+
+    waiting.wait_until(has_come_to_rest, waiting.briefly(waiting.PATIENCE))
+    node.is_offscreen = False

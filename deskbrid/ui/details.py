@@ -1,0 +1,85 @@
+"""What only some elements have: values, and other things to be named by."""
+
+from deskbrid.ui import atspi, roles
+from deskbrid.ui.apps import App
+from deskbrid.ui.node import Node
+
+VALUE_CHARACTERS = 500
+_WITH_TEXT = ("textbox", "spinbutton", "terminal", "paragraph")
+_WITH_NUMBER = ("slider", "progressbar", "spinbutton")
+
+
+def number_text(number: float) -> str:
+    return f"{number:.10g}"
+
+
+def abridged(text: str, length: int) -> str:
+    more = f"… ({length} characters)" if length > VALUE_CHARACTERS else ""
+    return text[:VALUE_CHARACTERS] + more
+
+
+def find_masked(app: App, nodes: list[Node]) -> None:
+    """GTK 4 can hand out the text of an entry that shows dots. What it lays out gives it away."""
+    if app.is_gtk4:
+        entries = [n for n in nodes if n.role == "textbox" and not n.bits & atspi.MULTI_LINE]
+        queries = atspi.FIRST_LINE_AS_SHOWN, atspi.text_up_to(1)
+        for node, shown, first in app.ask_each(entries, *queries):
+            if first and shown and len(set(shown[0])) <= 1:
+                is_dots = not (shown[0].isalnum() and shown[0].startswith(first))
+                node.is_password |= is_dots
+
+
+def add_values(app: App, nodes: list[Node]) -> None:
+    find_masked(app, nodes)
+    with_text = [
+        node
+        for node in nodes
+        if node.role in _WITH_TEXT
+        and not (node.is_password or (node.role == "paragraph" and node.children))
+    ]
+    counts = dict(app.ask_each(with_text, atspi.CHARACTER_COUNT))
+    for node in with_text:
+        node.value = None if counts[node] is None else ""
+    filled = [node for node in with_text if counts[node]]
+    calls = [(node.path, atspi.text_up_to(min(counts[node], VALUE_CHARACTERS))) for node in filled]
+    for node, text in zip(filled, app.ask(calls), strict=True):
+        node.value = abridged((text or "").replace(atspi.EMBEDDED, ""), counts[node])
+    with_number = [node for node in nodes if node.role in _WITH_NUMBER and not node.value]
+    for node, number in app.ask_each(with_number, atspi.VALUE):
+        node.value = None if number is None else number_text(number)
+    _add_choices(app, [node for node in nodes if node.role == "combobox"])
+
+
+def _add_choices(app: App, boxes: list[Node]) -> None:
+    """GTK 3's combobox knows its selection; on a web page, the hidden list inside it does."""
+    if app.toolkit == "gtk":
+        holders = {node: node.path for node in boxes}
+    else:
+        lists = app.ask_each([node for node in boxes if node.in_document], atspi.child_at(0))
+        holders = {node: child[1] for node, child in lists if child}
+    items = app.ask([(path, atspi.SELECTED_CHILD) for path in holders.values()])
+    chosen = {node: item[1] for node, item in zip(holders, items, strict=True) if item}
+    names = app.ask([(path, atspi.NAME) for path in chosen.values()])
+    for node, name in zip(chosen, names, strict=True):
+        node.value = name
+
+
+def add_names(app: App, nodes: list[Node]) -> None:
+    """What else could name a field, or a control that shows only an icon."""
+    nameless = [
+        node
+        for node in nodes
+        if node.role in roles.CONTROLS and node.role not in ("cell", "listitem") and not node.name
+    ]
+    fields = [node for node in nodes if node.role in roles.FIELDS]
+    for node, relations in app.ask_each([*{*fields, *nameless}], atspi.RELATIONS):
+        node.labelled_by = tuple(
+            path
+            for kind, targets in relations or ()
+            if kind == atspi.LABELLED_BY
+            for _, path in targets
+        )
+    for node, description, attributes in app.ask_each(
+        nameless, atspi.DESCRIPTION, atspi.ATTRIBUTES
+    ):
+        node.alias = (attributes or {}).get("placeholder-text") or description or ""

@@ -1,0 +1,125 @@
+"""An element as it was read, and the window that it was read from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from deskbrid.protocol.records import Rect, Window
+from deskbrid.ui import atspi, roles
+
+if TYPE_CHECKING:
+    from deskbrid.ui.apps import App
+    from deskbrid.vision.text import Reading
+
+_STATE_WORDS = {
+    "focused": atspi.FOCUSED,
+    "checked": atspi.CHECKED,
+    "mixed": atspi.INDETERMINATE,
+    "pressed": atspi.PRESSED,
+    "selected": atspi.SELECTED,
+    "expanded": atspi.EXPANDED,
+    "required": atspi.REQUIRED,
+    "invalid": atspi.INVALID,
+    "modal": atspi.MODAL,
+}
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    #: Its D-Bus path; or, for text that OCR found, something as lasting.
+    path: str
+    bits: int
+    role: str = "label"
+    role_number: int = 0
+    name: str = ""
+    #: The app's own name for a field that goes by its label.
+    alias: str = ""
+    value: str | None = None
+    #: In the app's coordinates while the tree is read, and the desktop's afterwards.
+    bounds: Rect | None = None
+    #: As the app has it, which pruning does not change.
+    parent: "Node | None" = None
+    children: list["Node"] = field(default_factory=list)
+    #: How many of its children were not read.
+    unread: int = 0
+    #: The paths of the labels that the app has tied to it.
+    labelled_by: tuple[str, ...] = ()
+    #: It is a label, and some field goes by it.
+    names_a_field: bool = False
+    is_password: bool = False
+    is_offscreen: bool = False
+    in_document: bool = False
+    in_scroller: bool = False
+
+    @property
+    def is_enabled(self) -> bool:
+        return bool(self.bits & (atspi.ENABLED | atspi.SENSITIVE))
+
+    @property
+    def is_editable(self) -> bool:
+        return self.bits & (atspi.EDITABLE | atspi.READ_ONLY) == atspi.EDITABLE
+
+    @property
+    def is_scroller(self) -> bool:
+        return self.role_number == roles.SCROLL_PANE or self.role == "document"
+
+    @property
+    def is_popup(self) -> bool:
+        """What is in it may reach out of its window."""
+        return self.role in ("menu", "combobox") or self.role_number == roles.POPUP
+
+    def ancestors(self) -> Iterator["Node"]:
+        above = self.parent
+        while above:
+            yield above
+            above = above.parent
+
+    def states(self) -> list[str]:
+        words = [word for word, bit in _STATE_WORDS.items() if self.bits & bit]
+        is_text = self.role in ("textbox", "spinbutton")
+        others = {
+            "disabled": not self.is_enabled and self.role in roles.CONTROLS,
+            "collapsed": self.bits & (atspi.EXPANDABLE | atspi.EXPANDED) == atspi.EXPANDABLE,
+            "readonly": self.role == "textbox" and not self.is_editable,
+            "editable": not is_text and self.is_editable,
+            "multiline": is_text and self.bits & atspi.MULTI_LINE,
+            "password": self.is_password,
+            "offscreen": self.is_offscreen,
+        }
+        return words + [word for word, holds in others.items() if holds]
+
+    def walk(self) -> Iterator["Node"]:
+        """It and all below it, in reading order."""
+        stack = [self]
+        while stack:
+            yield (node := stack.pop())
+            stack += reversed(node.children)
+
+
+@dataclass(eq=False)
+class View:
+    window: Window
+    root: Node
+    #: None if OCR read the window, or nothing could.
+    app: "App | None" = None
+    #: From the app's coordinates to the desktop's: a scale, then an offset.
+    mapping: tuple[float, float, float] | None = None
+    #: Why the window was not read in full, in whole sentences.
+    problem: str = ""
+    is_silent: bool = False
+    reading: "Reading | None" = None
+    #: The title of a modal dialog that keeps input from it.
+    blocked_by: str | None = None
+
+    @property
+    def source(self) -> Literal["accessibility", "ocr"]:
+        return "accessibility" if self.app else "ocr"
+
+    def refresh(self, node: Node) -> bool:
+        """Read an element's states again. False if it has gone."""
+        if self.app:
+            bits = atspi.state_bits(self.app.ask_one(node.path, atspi.STATE))
+            if bits & atspi.DEFUNCT:
+                return False
+            node.bits = bits
+        return True

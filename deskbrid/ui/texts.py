@@ -1,0 +1,177 @@
+"""Getting an element's text, and setting it."""
+
+import math
+
+from deskbrid import waiting
+from deskbrid.protocol.errors import BackendError, InvalidParams, NotSupported, PermissionDenied
+from deskbrid.protocol.phrases import quote
+from deskbrid.ui import atspi, clicking
+from deskbrid.ui.apps import App
+from deskbrid.ui.details import VALUE_CHARACTERS, abridged, find_masked, number_text
+from deskbrid.ui.hands import Hands
+from deskbrid.ui.locator import Need
+from deskbrid.ui.node import Node, View
+from deskbrid.ui.service import MOST_CHARACTERS
+
+_NUMERIC = ("slider", "spinbutton")
+_FOCUS_SECONDS = 0.5
+
+
+def _takes_text(node: Node) -> bool:
+    if node.role == "combobox":
+        return node.is_editable or _entry_of(node) is not node
+    is_field = node.role in ("textbox", "document", "paragraph", "cell")
+    return node.role in _NUMERIC or (is_field and node.is_editable) or _is_disabled_field(node)
+
+
+def _is_disabled_field(node: Node) -> bool:
+    return node.role == "textbox" and not node.is_enabled
+
+
+TAKES_TEXT = Need(_takes_text, "a field that takes text", is_for_input=True)
+
+
+def _entry_of(node: Node) -> Node:
+    if node.role != "combobox":
+        return node
+    return next((child for child in node.children if child.role == "textbox"), node)
+
+
+def _whole_text(app: App, node: Node) -> str | None:
+    count = app.ask_one(node.path, atspi.CHARACTER_COUNT)
+    if count and count > MOST_CHARACTERS:
+        raise InvalidParams(
+            f"The text has {count} characters, past the limit of {MOST_CHARACTERS}."
+        )
+    # GTK 4 does not take -1 for the end.
+    text: str | None = app.ask_one(node.path, atspi.text_up_to(count)) if count else None
+    return "" if count == 0 else text
+
+
+def text_of(view: View, node: Node) -> str:
+    """A field's content; or, of anything else, the text in and below it."""
+    if node.is_password:
+        raise PermissionDenied(f"{quote(node.name)} is a password field, which is never read.")
+    if view.reading and node is view.root:
+        return view.reading.text
+    if node.value is not None or node.role == "textbox":
+        return _content(view, _entry_of(node))
+    if not node.children:
+        return "" if node.role == "document" else node.name
+    text, last = "", None
+    for each in list(node.walk())[1:]:
+        if not (each.is_password or (each.children and each.value is None)):
+            box = each.bounds
+            is_beside = last and box and abs(box["y"] - last["y"]) < last["height"] / 2
+            piece = each.name if each.value is None else _content(view, each)
+            text += ("" if last is None else " " if is_beside else "\n") + piece
+            last = box or last or view.window["geometry"]
+    return text
+
+
+def _content(view: View, node: Node) -> str:
+    if view.app and len(node.value or "") > VALUE_CHARACTERS:
+        return (_whole_text(view.app, node) or "").replace(atspi.EMBEDDED, "")
+    if not node.value and node.children and node.role == "textbox":
+        return "\n".join(text_of(view, child) for child in node.children)
+    return node.value or ""
+
+
+def set_text(hands: Hands, view: View, field: Node, text: str) -> None:
+    """Returns once the field is seen to hold the text."""
+    if not (app := view.app):
+        raise NotSupported(
+            "The window has no accessibility tree, so its fields cannot be told from its labels. "
+            "Click the field, and use input.keyboard."
+        )
+    node = _entry_of(field)
+    interfaces = {
+        name.removeprefix(atspi.PREFIX) for name in app.ask_one(node.path, atspi.INTERFACES) or ()
+    }
+    if node.role in _NUMERIC and "Value" in interfaces and not node.in_document:
+        field.value = _set_number(app, node, text)
+        return
+    if "\n" in text and node.role != "document" and not node.bits & atspi.MULTI_LINE:
+        raise InvalidParams(f"{quote(field.name)} holds one line, and the text has a line break.")
+    if node.role == "slider":
+        field.value = _set_number(app, node, text)
+        return
+    setter = atspi.method("EditableText.SetTextContents", "s", text)
+    if "EditableText" not in interfaces or not app.tell(node.path, setter):
+        _type_into(app, hands, view, node, text)
+    _read_back(app, hands, view, node, text)
+    field.value = None if node.is_password else abridged(text, len(text))
+    view.refresh(field)
+
+
+def _set_number(app: App, node: Node, text: str) -> str:
+    least, greatest = app.ask([(node.path, atspi.LEAST_VALUE), (node.path, atspi.GREATEST_VALUE)])
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if least is None or greatest is None or not least <= number <= greatest:
+        raise InvalidParams(
+            f"{quote(node.name)} takes a number from {number_text(least or 0)} to "
+            f"{number_text(greatest or 0)}, not {quote(text)}."
+        )
+    app.tell(node.path, atspi.set_value(number))
+
+    def held() -> float:
+        now: float | None = app.ask_one(node.path, atspi.VALUE)
+        return math.nan if now is None else now
+
+    if not waiting.wait_until(
+        lambda: math.isclose(held(), number, rel_tol=1e-6), waiting.briefly(1)
+    ):
+        raise BackendError(f"{quote(node.name)} holds {number_text(held())}, not {quote(text)}.")
+    return number_text(number)
+
+
+def _type_into(app: App, hands: Hands, view: View, node: Node, text: str) -> None:
+    window = hands.focus(view.window)
+
+    def has_focus() -> bool:
+        states = app.ask([(each.path, atspi.STATE) for each in node.walk()])
+        return any(atspi.state_bits(state) & atspi.FOCUSED for state in states)
+
+    if not has_focus():
+        app.tell(node.path, atspi.GRAB_FOCUS)
+        if not waiting.wait_until(has_focus, waiting.briefly(_FOCUS_SECONDS)):
+            clicking.click_for_real(hands, view, node)
+            if not waiting.wait_until(has_focus, waiting.deadline()):
+                raise BackendError(f"{quote(node.name)} takes no focus. Nothing was typed.")
+    hands.press(window, "ctrl+a", *([] if text else ["BackSpace"]))
+    if text:
+        hands.enter(window, text, is_prose=node.role in ("document", "paragraph"))
+
+
+def _read_back(app: App, hands: Hands, view: View, node: Node, text: str) -> None:
+    held: str | None = None
+
+    def holds_it() -> bool:
+        nonlocal held
+        find_masked(app, [node])
+        if node.is_password:
+            # Qt and Chromium count in UTF-16, and Qt says 0 for a password.
+            lengths = len(text), len(text.encode("utf-16-le")) // 2, *[0][: app.toolkit == "Qt"]
+            return app.ask_one(node.path, atspi.CHARACTER_COUNT) in lengths
+        held = _whole_text(app, node)
+        if held is None or atspi.EMBEDDED in held:
+            fresh = hands.scene.tree(view.window)
+            again = [each for each in fresh.root.walk() if each.path == node.path] if fresh else []
+            held = text_of(fresh, again[0]) if fresh and again else None
+        return held is not None and _same(held, text)
+
+    if not waiting.wait_until(holds_it, waiting.briefly(waiting.PATIENCE)):
+        what = "something else" if held is None else quote(held)
+        raise BackendError(
+            f"{quote(node.name)} holds {what} instead. The app limits or rewrites its text.",
+            value=held and held[:VALUE_CHARACTERS],
+        )
+
+
+def _same(held: str, text: str) -> bool:
+    """Toolkits have line breaks of their own."""
+    breaks = str.maketrans("\u2028\u2029", "\n\n")
+    return held.translate(breaks) == text.replace("\r\n", "\n").translate(breaks) or held == text

@@ -1,0 +1,164 @@
+"""Reading a window's tree: finding it among its app's, and putting it in desktop coordinates."""
+
+import contextlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from deskbrid.backends.desktop import Desktop
+from deskbrid.protocol.geometry import bounds, overlap
+from deskbrid.protocol.records import Rect, Window
+from deskbrid.ui import atspi, labels, placement, pruning, roles
+from deskbrid.ui.apps import App
+from deskbrid.ui.node import Node, View
+from deskbrid.ui.service import MOST_ELEMENTS
+from deskbrid.ui.walk import Walk, area
+
+_MOST_TOP_LEVELS = 500
+_CLOSE_FIT = 8
+_FRAME = 23
+
+
+class _Top(NamedTuple):
+    """One of an app's top-level elements that is on show."""
+
+    app: App
+    path: str
+    bits: int
+    role_number: int
+    name: str
+    bounds: Rect | None
+
+    @property
+    def is_popup(self) -> bool:
+        return roles.BY_NUMBER.get(self.role_number) in ("menu", "list") or (
+            self.role_number == roles.POPUP
+        )
+
+
+def apps_of(window: Window, apps: Sequence[App]) -> list[App]:
+    """Those that may have drawn the window."""
+    if window["pid"] is None:
+        return list(apps)
+    own = [app for app in apps if app.pid == window["pid"]]
+    return own or [app for app in apps if _shares_sandbox(app.pid, window["pid"])]
+
+
+def _shares_sandbox(proxy: int | None, pid: int) -> bool:
+    """A Flatpak app reaches the bus through a proxy, which is in the same scope."""
+    with contextlib.suppress(OSError), open(f"/proc/{proxy}/comm") as name:
+        if name.read() == "xdg-dbus-proxy\n":
+            with open(f"/proc/{proxy}/cgroup") as one, open(f"/proc/{pid}/cgroup") as other:
+                return "flatpak" in (scope := one.read()) and scope == other.read()
+    return False
+
+
+def _tops(app: App, patience: float) -> list[_Top]:
+    (children,) = app.ask([(atspi.ROOT, atspi.CHILDREN)], patience)
+    paths = [path for _, path in (children or [])[-_MOST_TOP_LEVELS:]]
+    states = map(atspi.state_bits, app.ask([(path, atspi.STATE) for path in paths]))
+    shown = [
+        (path, bits)
+        for path, bits in zip(paths, states, strict=True)
+        if bits & (atspi.SHOWING | atspi.VISIBLE)
+    ]
+    queries = atspi.ROLE, atspi.NAME, app.extents
+    answers = iter(app.ask([(path, query) for path, _ in shown for query in queries]))
+    return [
+        _Top(app, path, bits, role, name or "", area(extents))
+        for (path, bits), role, name, extents in zip(shown, answers, answers, answers, strict=True)
+        if role is not None
+    ]
+
+
+def _top_of(
+    window: Window, siblings: Sequence[Window], tops: list[_Top], areas: list[Rect]
+) -> _Top | None:
+    """AT-SPI has no word for a window's identity, so this weighs the evidence."""
+    title, other_titles = window["title"], {other["title"] for other in siblings}
+
+    def weigh(top: _Top) -> tuple[bool, ...] | None:
+        fit = placement.fit([top.bounds] if top.bounds else [], areas)
+        is_same_size = bool(fit and fit[0] <= _CLOSE_FIT)
+        is_same_place = bool(fit and is_same_size and fit[1] == (1, 0, 0))
+        is_named = top.name == title
+        if not is_named:
+            is_alike = bool(top.name and title and (title in top.name or top.name in title))
+            is_alone = not (siblings or top.is_popup)
+            if window["pid"] is None or top.name in other_titles or not top.bounds:
+                return None
+            if not (is_alike or is_same_size or is_alone or not (top.name or top.is_popup)):
+                return None
+        holders = {key for key, path in top.app.frames.items() if path == top.path}
+        return (
+            is_named,
+            is_same_place,
+            window["is_focused"] and bool(top.bits & atspi.ACTIVE),
+            window["id"] in holders,
+            not holders & {other["id"] for other in siblings},
+            is_same_size,
+            window["is_focused"] == bool(top.bits & atspi.ACTIVE),
+            not top.is_popup,
+        )
+
+    weighed = [(weight, top) for top in tops if (weight := weigh(top))]
+    return max(reversed(weighed), key=lambda pair: pair[0])[1] if weighed else None
+
+
+def _blocker(own: _Top, tops: list[_Top]) -> str | None:
+    """An element's own action would go round a modal dialog, as no person could."""
+    for top in tops:
+        is_modal = top.bits & atspi.MODAL and top.bits & atspi.SHOWING and not top.is_popup
+        is_over = not own.bits & atspi.MODAL or top.bits & ~own.bits & atspi.ACTIVE
+        if top is not own and is_modal and is_over:
+            return top.name
+    return None
+
+
+def read(
+    desktop: Desktop,
+    window: Window,
+    windows: Sequence[Window],
+    apps: Sequence[App],
+    patience: float,
+    until: float,
+) -> View | None:
+    """None if the window has no tree. `patience` is for the app's first answer."""
+    tops = [top for app in apps for top in _tops(app, patience)]
+    siblings = [w for w in windows if w["pid"] == window["pid"] and w["id"] != window["id"]]
+    areas = placement.areas_of(desktop, window)
+    if not (own := _top_of(window, siblings, tops, areas)):
+        return None
+    app, open_ids = own.app, {each["id"] for each in windows}
+    app.frames = {k: v for k, v in app.frames.items() if k in open_ids} | {window["id"]: own.path}
+    tops = [top for top in tops if top.app is app]
+    walk = Walk(app, until)
+    if not (trees := walk.read([own.path])) or not trees[0].children:
+        return None
+    root = trees[0]
+    root.bounds, root.parent = own.bounds, None
+    # GTK 3 counts its shadows in, and some desktops do not tell how wide they are.
+    anchors = [own.bounds, _inside(app, root)]
+    # Menus and lists that have popped up belong to the app's window that was used last.
+    if next(w for w in windows if w["pid"] == window["pid"])["id"] == window["id"]:
+        popups = [t.path for t in tops if t.is_popup and t.path not in app.frames.values()]
+        root.children += walk.read(popups)
+    by_path = {node.path: node for node in root.walk()}
+    pruning.prune(root)
+    labels.name_fields(root, by_path)
+    root.name = window["title"]
+    root.role = "window" if root.role_number == _FRAME or root.role == "group" else "dialog"
+    fit = placement.fit([anchor for anchor in anchors if anchor], areas)
+    view = View(window, root, app, fit and fit[1], blocked_by=_blocker(own, tops))
+    for node in by_path.values():
+        node.bounds = placement.to_desktop(node.bounds, view.mapping)
+    root.bounds = window["geometry"] if areas else None
+    if walk.is_truncated:
+        view.problem = f"Its tree was read only in part: at most {MOST_ELEMENTS} elements are."
+    return view
+
+
+def _inside(app: App, root: Node) -> Rect | None:
+    """What the top-level element's children cover."""
+    extents = app.ask([(child.path, app.extents) for child in root.children[:8]])
+    areas = [box for box in map(area, extents) if box and root.bounds and overlap(box, root.bounds)]
+    return bounds(areas) if areas else None

@@ -1,0 +1,139 @@
+"""Reading a tree a level at a time, with all of a level's calls under way at once."""
+
+from collections.abc import Sequence
+
+from deskbrid import waiting
+from deskbrid.protocol.geometry import rect
+from deskbrid.protocol.records import Rect
+from deskbrid.ui import atspi, details, roles
+from deskbrid.ui.apps import App
+from deskbrid.ui.node import Node
+from deskbrid.ui.service import MOST_ELEMENTS
+
+_DEEPEST = 150
+#: Of a table or list with more children, only those around the part on show are read.
+_MOST_ITEMS, _ITEMS_READ = 1000, 400
+_NODES_AT_ONCE = 1000
+_COLLECTIONS = ("table", "tree", "list", "combobox")
+# GTK 3 puts what is nowhere at the least integer.
+_FARTHEST = 1 << 30
+
+
+def area(extents: Sequence[int] | None) -> Rect | None:
+    is_real = extents and extents[0] > -_FARTHEST and extents[2] > 0 and extents[3] > 0
+    return rect(*extents) if extents and is_real else None
+
+
+class Walk:
+    def __init__(self, app: App, until: float, *, with_hidden: bool = False) -> None:
+        """At `until` it stops going deeper."""
+        self._app, self._until, self._with_hidden = app, until, with_hidden
+        self._seen: set[str] = {atspi.NULL}
+        self._count = 0
+        self.is_truncated = False
+
+    def read(self, paths: Sequence[str]) -> list[Node]:
+        """The trees at these paths, without what is hidden or has been read before."""
+        top = Node("", 0)
+        level, every = [(top, path) for path in paths], []
+        for depth in range(_DEEPEST + 1):
+            pending, level = level, []
+            for start in range(0, len(pending), _NODES_AT_ONCE):
+                part = pending[start : start + _NODES_AT_ONCE]
+                is_spent = self._count >= MOST_ELEMENTS or not waiting.remaining(self._until)
+                if depth == _DEEPEST or (depth and is_spent):
+                    self.is_truncated = True
+                    for parent, _ in part:
+                        parent.unread += 1
+                    continue
+                nodes = self._showing(part)
+                level += self._describe(nodes)
+                every += nodes
+        details.add_values(self._app, every)
+        details.add_names(self._app, every)
+        return top.children
+
+    def _showing(self, candidates: list[tuple[Node, str]]) -> list[Node]:
+        fresh = []
+        for parent, path in candidates:
+            if path not in self._seen:
+                fresh.append(Node(path, 0, parent=parent))
+        # GTK 4 lists only what it shows, and its early releases do not say so.
+        showing = atspi.VISIBLE if self._app.is_gtk4 else atspi.SHOWING
+        kept = []
+        for node, state in self._app.ask_each(fresh, atspi.STATE):
+            parent, node.bits = node.parent, atspi.state_bits(state)
+            node.is_offscreen = not node.bits & showing
+            is_scrolled_away = parent.in_scroller and node.bits & atspi.VISIBLE
+            is_wanted = not node.is_offscreen or is_scrolled_away or self._with_hidden
+            if is_wanted and not node.bits & atspi.DEFUNCT and node.path not in self._seen:
+                self._seen.add(node.path)
+                kept.append(node)
+        if not self._with_hidden:
+            doubtful = [node for node in kept if node.is_offscreen]
+            for node, extents in self._app.ask_each(doubtful, self._app.extents):
+                node.bounds = area(extents)
+            kept = [node for node in kept if node.bounds or not node.is_offscreen]
+        self._count += len(kept)
+        return kept
+
+    def _describe(self, nodes: list[Node]) -> list[tuple[Node, str]]:
+        """Returns the next level."""
+        parents, crowded, placed = [], [], []
+        for node, number, name, count in self._app.ask_each(
+            nodes, atspi.ROLE, atspi.NAME, atspi.CHILD_COUNT
+        ):
+            if number is None or number in roles.DECORATIONS:
+                continue
+            parent = node.parent
+            parent.children.append(node)
+            node.role_number, node.role = number, roles.BY_NUMBER.get(number, "group")
+            node.name, node.is_password = self._clean(name or ""), number == roles.PASSWORD
+            node.in_document = parent.in_document or node.role == "document"
+            node.in_scroller = parent.in_scroller or node.is_scroller
+            if not node.bounds and (node.role != "group" or node.name or node.is_scroller):
+                placed.append(node)
+            if count and not node.is_password and not self._is_closed_list(node):
+                most = _MOST_ITEMS if node.role in _COLLECTIONS else MOST_ELEMENTS
+                if count > (MOST_ELEMENTS if self._with_hidden else most) or count < 0:
+                    crowded.append((node, count % (1 << 32)))
+                else:
+                    parents.append(node)
+        calls = [(node.path, self._app.extents) for node in placed]
+        answers = self._app.ask(calls + [(node.path, atspi.CHILDREN) for node in parents])
+        for node, extents in zip(placed, answers, strict=False):
+            node.bounds = area(extents)
+        listed = zip(parents, answers[len(placed) :], strict=True)
+        level = [(node, path) for node, children in listed for _, path in children or ()]
+        return level + [(node, path) for node, count in crowded for path in self._some(node, count)]
+
+    def _clean(self, name: str) -> str:
+        """Early GTK 4 names a widget that has no name after its class."""
+        if self._app.is_gtk4 and name.startswith(("Gtk", "Adw")) and name[3:4].isupper():
+            return name if " " in name else ""
+        return name.replace(atspi.EMBEDDED, "")
+
+    def _is_closed_list(self, node: Node) -> bool:
+        """Qt calls all the items of a closed combobox showing."""
+        if self._with_hidden or not (node.role == "list" and node.parent):
+            return False
+        return node.parent.role == "combobox" and not node.parent.bits & atspi.EXPANDED
+
+    def _some(self, node: Node, count: int) -> list[str]:
+        """Asking for all of a spreadsheet's billion cells would hang the app."""
+        first = 0
+        if box := node.bounds:
+            origin = atspi.WINDOW if self._app.is_gtk4 else atspi.SCREEN
+            probes = [
+                atspi.method("Component.GetAccessibleAtPoint", "iiu", box["x"] + 8, y, origin)
+                for y in range(box["y"] + 4, box["y"] + min(box["height"], 100), 12)
+            ]
+            hits = {hit[1] for hit in self._app.ask([(node.path, p) for p in probes]) if hit}
+            indexes = self._app.ask([(hit, atspi.INDEX) for hit in hits - {node.path, atspi.NULL}])
+            first = max((index for index in indexes if index), default=0)
+        # The start has a table's headers.
+        first = max(0, first - _ITEMS_READ // 8)
+        wanted = sorted({*range(min(count, 32)), *range(first, min(count, first + _ITEMS_READ))})
+        node.unread, self.is_truncated = count - len(wanted), True
+        children = self._app.ask([(node.path, atspi.child_at(index)) for index in wanted])
+        return [child[1] for child in children if child]
