@@ -14,46 +14,27 @@ from deskbrid.protocol.errors import (
 )
 from tests.rigs.buses import Mock, PrivateBus, client_of_new_daemon
 from tests.rigs.daemon import Daemon
+from tests.rigs.mocks.logind import (
+    MANAGER,
+    METHODS,
+    ROOT,
+    SESSION,
+    WITH_BACKLIGHTS_IN,
+    log_in,
+    start_logind,
+)
 from tests.rigs.poll import becomes
 from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON
-
-LOGIN, ROOT = "org.freedesktop.login1", "/org/freedesktop/login1"
-MANAGER, SESSION = f"{LOGIN}.Manager", f"{LOGIN}.Session"
-METHODS = {
-    "suspend": "Suspend",
-    "hibernate": "Hibernate",
-    "reboot": "Reboot",
-    "shutdown": "PowerOff",
-}
-WITH_BACKLIGHTS_IN = """
-import runpy, sys
-checkout, folder = sys.argv.pop(1), sys.argv.pop(1)
-sys.path.insert(0, checkout)
-from deskbrid.host import backlight
-backlight.FOLDER = folder
-runpy.run_module("deskbrid", run_name="__main__")
-"""
 
 
 @pytest.fixture
 def logind(sandbox):
-    mock = Mock(PrivateBus(sandbox, "system"), LOGIN, ROOT, "logind")
-    mock.do("AddUser", "usb", os.getuid(), "ann", True)
-    for method in METHODS.values():
-        mock.add_method(ROOT, MANAGER, method, "b")
-    mock.add_method(ROOT, MANAGER, "GetUser", "u", "o", f"ret = '{ROOT}/user/%d' % args[0]")
-    return mock
+    return start_logind(PrivateBus(sandbox, "system"))
 
 
 @pytest.fixture
 def client(sandbox, logind):
     return client_of_new_daemon(sandbox)
-
-
-def log_in(logind):
-    path = logind.do("AddSession", "ssusb", "c2", "seat0", os.getuid(), "ann", True)
-    logind.set(f"{ROOT}/user/{os.getuid()}", f"{LOGIN}.User", Display=("(so)", ("c2", path)))
-    return path
 
 
 def inhibitors(logind):
