@@ -1,7 +1,6 @@
 """The man pages: prose from `man/*.in`, with the tables filled in from the declarations."""
 
 import inspect
-import json
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +12,7 @@ from deskbrid.cli.table import COMMANDS, GLOBAL_OPTIONS, Option
 from deskbrid.daemon.config import SETTINGS
 from deskbrid.generated.commands import ENVELOPE
 from deskbrid.generator.code import help_text
+from deskbrid.generator.exchanges import RECORDED, laid_out
 from deskbrid.generator.shapes import spell
 from deskbrid.protocol import errors
 from deskbrid.protocol.action import ACTIONS, Action
@@ -77,7 +77,16 @@ def _action(action: Action) -> list[str]:
         _prose(action.description),
         *_items(map(_parameter, action.params.values())),
         f".PP\nEffect: {action.effect}.\nData: {_escape(result)}.",
-        _example(json.dumps(action.example)),
+        *_exchange(action),
+    ]
+
+
+def _exchange(action: Action) -> list[str]:
+    if not (recorded := RECORDED.get(action.name)):
+        return [".PP\nA request:", _example(laid_out(action.example))]
+    return [
+        f".PP\nA request and its reply\\(aqs data, recorded {_escape(recorded['against'])}:",
+        _example(f"{laid_out(recorded['request'])}\n\n{laid_out(recorded['data'])}"),
     ]
 
 
