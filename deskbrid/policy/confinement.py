@@ -70,6 +70,12 @@ class _Keyboard(ports.Keyboard):
     def check_text(self, text: str) -> None:
         self._real.check_text(text)
 
+    def must_paste(self, text: str) -> bool:
+        return self._real.must_paste(text)
+
+    def holds_aside(self) -> contextlib.AbstractContextManager[None]:
+        return self._real.holds_aside()
+
     def gives_receipts(self) -> bool:
         return self._real.gives_receipts()
 
