@@ -9,6 +9,8 @@ RUN_PACKAGES := python3 python3-xlib python3-pil python3-jeepney python3-psutil 
 	python3-evdev libxkbcommon-x11-0 libxkbregistry0 netcat-openbsd \
 	xvfb openbox dbus at-spi2-core xterm xfonts-base fonts-dejavu-core
 TEST_PACKAGES := $(RUN_PACKAGES) $(call listed,tests/packages/*.txt)
+# For the TypeScript SDKs. Debian's would conflict with a Node.js from elsewhere.
+TEST_PACKAGES += $(if $(shell command -v npm),,nodejs npm)
 
 # $(call apt,PACKAGES) installs those that are missing.
 define apt

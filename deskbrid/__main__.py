@@ -18,6 +18,10 @@ def main() -> int:
             from deskbrid.daemon.main import run
 
             return run(call.socket, **call.values)
+        if call.name == "mcp" and not call.wants_help:
+            from deskbrid.mcp import stdio
+
+            stdio.run(call.socket, **call.values)
         if call.name == "setup" and not call.wants_help:
             from deskbrid.setup import command
 

@@ -21,8 +21,19 @@ OWN_COMMANDS: dict[str, Command] = {
             ("headless", "size", "flag", "Run a private desktop; by default 1920x1080", (), ()),
             ("auto_headless", "boolean", "flag", "The same, if there is no desktop", (), ()),
             ("log_level", "name", "flag", "debug, info, warning or error", (), ()),
+            ("mcp_port", "integer", "flag", "Serve MCP over HTTP on this port; 0 for none", (), ()),
         ),
         "deskbrid daemon --headless 1280x720",
+    ),
+    "mcp": (
+        "Serve an AI agent over MCP, on standard input and output.\n\n"
+        "It starts the daemon if none runs, unless --socket names one.",
+        (
+            ("headless", "size", "flag", "Use a private desktop; by default 1920x1080", (), ()),
+            ("profile", "name", "flag", "What the agent may do; by default mcp", (), ()),
+            ("tools", "names", "flag", "default, all, or domains such as windows,ui", (), ()),
+        ),
+        "deskbrid mcp --profile read-only",
     ),
     "events": (
         "Print events as they happen.",

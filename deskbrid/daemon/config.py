@@ -11,8 +11,6 @@ from deskbrid.protocol.parameters import Param, declare
 from deskbrid.protocol.phrases import did_you_mean, nearest, quote
 
 LogLevel = Literal["debug", "info", "warning", "error"]
-# Accepted while it asks for nothing.
-_RESERVED = ("mcp_port",)
 
 
 @dataclass(frozen=True)
@@ -21,6 +19,9 @@ class Config:
         str | None, Param("Where the daemon listens, and where clients look for it", "path")
     ] = None
     log_level: Annotated[LogLevel, Param("How much goes to standard error")] = "info"
+    mcp_port: Annotated[
+        int, Param("Serve MCP over HTTP on this port of 127.0.0.1; 0 for none", range=(0, 65535))
+    ] = 0
     idle_seconds: Annotated[
         float, Param("Seconds without input before the input.idle event", range=(0.1, 86400))
     ] = 60
@@ -45,13 +46,10 @@ def load() -> Config:
     values = {}
     for name, value in settings.items():
         try:
-            if name in _RESERVED:
-                if value not in (None, {}):
-                    raise InvalidParams(f"This version of Deskbrid cannot use {name}. Remove it.")
-            elif name not in SETTINGS:
+            if name not in SETTINGS:
                 hint = did_you_mean(nearest(name, SETTINGS)[:1], f"Use {', '.join(SETTINGS)}.")
                 raise InvalidParams(f"There is no setting {quote(name)}. {hint}")
-            elif value is not None:
+            if value is not None:
                 values[name] = SETTINGS[name].check(value)
                 if name == "profiles":
                     profiles.from_config(values[name])

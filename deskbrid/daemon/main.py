@@ -38,10 +38,11 @@ def run(
     headless: str | None = None,
     auto_headless: bool = False,
     log_level: str | None = None,
+    mcp_port: int | None = None,
 ) -> int:
     supervisor = Supervisor()
     with supervisor.reporting_failure():
-        _serve(supervisor, socket, headless, auto_headless, log_level)
+        _serve(supervisor, socket, headless, auto_headless, log_level, mcp_port)
     return 0
 
 
@@ -51,6 +52,7 @@ def _serve(
     headless: str | None,
     auto_headless: bool,
     log_level: str | None,
+    mcp_port: int | None,
 ) -> None:
     settings = config.load()
     log_to_standard_error(config.SETTINGS["log_level"].check(log_level or settings.log_level))
@@ -63,6 +65,11 @@ def _serve(
     with contextlib.ExitStack() as stack:
         server = Server(supervisor.listener or locations.socket_path(socket))
         stack.callback(server.stop)
+        endpoint = None
+        if port := settings.mcp_port if mcp_port is None else mcp_port:
+            from deskbrid.mcp.web import Endpoint
+
+            endpoint = Endpoint(config.SETTINGS["mcp_port"].check(port), server.path)
         private = None
         if headless is not None or (auto_headless and not Detector(options).sees_a_desktop()):
             from deskbrid.daemon.headless import PrivateDesktop, parse_size
@@ -82,6 +89,8 @@ def _serve(
         if not private:
             server.may_retire = lambda: supervisor.has_successor() and not services.are_busy()
         server.start(Dispatcher(services))
+        if endpoint:
+            endpoint.start()
         # In reverse: no new work, then release the keys, and only then end a private desktop.
         stack.callback(logging.disable)
         stack.callback(services.stop)

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import deskbrid.actions  # noqa: F401 - fills ACTIONS
-from deskbrid.generator import code
+from deskbrid.generator import code, tools
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -17,6 +17,7 @@ def write(name: str, text: str) -> None:
 
 write("deskbrid/generated/commands.py", code.commands())
 write("deskbrid/generated/methods.py", code.methods())
+write("deskbrid/generated/tools.py", tools.table())
 
 # Only now, since the manual reads the command table that was just written.
 from deskbrid.generator import manual  # noqa: E402

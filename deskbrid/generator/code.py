@@ -11,7 +11,7 @@ from deskbrid.protocol import records as shared
 from deskbrid.protocol.action import ACTIONS, ASYNC, CONDITIONS, ENVELOPE, Action
 from deskbrid.protocol.parameters import Param
 
-_NOTICE = '"""Written by `make generate`. Change the action, not this file."""\n'
+NOTICE = '"""Written by `make generate`. Change the action, not this file."""\n'
 # Subscriptions and watches end with their connection: see `events` and `files watch`.
 _NEED_A_CONNECTION = ("events.subscribe", "events.unsubscribe", "files.unwatch", "profile.use")
 _PYTHON_TYPES = {
@@ -81,7 +81,7 @@ def commands() -> str:
     }
     kinds = {name: p.kind for each in CONDITIONS.values() for name, p in each.params.items()}
     return (
-        f"{_NOTICE}\nENVELOPE = {pprint.pformat(tuple(map(_option, ENVELOPE)), width=100)}\n"
+        f"{NOTICE}\nENVELOPE = {pprint.pformat(tuple(map(_option, ENVELOPE)), width=100)}\n"
         f"CONDITION_KINDS = {pprint.pformat(kinds, width=100)}\n"
         f"ACTION_COMMANDS = {pprint.pformat(table, width=100)}\n"
     )
@@ -124,7 +124,7 @@ def methods() -> str:
     own = [_record(name, record) for name, record in records.items() if name not in imported]
     return "\n\n".join(
         (
-            f"{_NOTICE}\nfrom abc import ABC, abstractmethod\nfrom os import PathLike\n"
+            f"{NOTICE}\nfrom abc import ABC, abstractmethod\nfrom os import PathLike\n"
             "from typing import Any, Literal, NotRequired, TypedDict\n\n"
             f"from {shared.__name__} import {', '.join(imported)}\n",
             *own,
