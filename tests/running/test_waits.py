@@ -47,7 +47,7 @@ def test_windows(client, apps, awaiting):
 
 
 def test_a_window_that_comes_and_goes_between_two_looks_is_not_missed():
-    hub, window = EventHub(raw_input_events=False), {"id": "w1", "title": "Splash", "app_id": "a"}
+    hub, window = EventHub(raw_input_events=False), {"id": "w1", "title": "Splash", "app_id": "a", "is_focused": False}
 
     def look():
         for name in ("window.opened", "window.closed"):
