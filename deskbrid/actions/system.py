@@ -11,6 +11,8 @@ from deskbrid.backends import ports
 from deskbrid.backends.desktop import Desktop, DesktopSource, comes_from_desktop, provide
 from deskbrid.host.libraries import require_modules
 from deskbrid.keyboard import keysyms
+from deskbrid.policy.audit import AuditLog
+from deskbrid.policy.pause import Pause
 from deskbrid.protocol.action import ACTIONS, Action, action
 from deskbrid.protocol.errors import DeskbridError, NotSupported
 from deskbrid.protocol.geometry import rect
@@ -152,7 +154,7 @@ def _try_capture(capture: ports.Capture, monitors: ports.Monitors) -> None:
 
 
 @action("system.health", effect="read")
-def health(source: DesktopSource, reader: ScreenReader, /) -> Health:
+def health(source: DesktopSource, reader: ScreenReader, state: Pause, audit: AuditLog, /) -> Health:
     """Try each part of the desktop, and give the remedy for any that fails."""
     checks = [_check("desktop", lambda: source.current().name)]
     if checks[0]["ok"]:
@@ -174,6 +176,7 @@ def health(source: DesktopSource, reader: ScreenReader, /) -> Health:
             _check(name, partial(_try_part, desktop, port, use)) for name, port, use in trials
         ]
     checks.append(_check("ocr", reader.describe))
+    checks += [_check("control", state.describe), _check("audit", audit.describe)]
     return {"ok": all(check["ok"] for check in checks), "checks": checks}
 
 

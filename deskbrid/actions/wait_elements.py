@@ -20,7 +20,9 @@ _RECHECK_SECONDS = 0.25
 _about_an_element = partial(condition, acts_as="ui.find", check=check_locator, modules=JEEPNEY)
 
 
-def _await(desktop: Desktop, accessibility: Accessibility, exists: bool, **locator: Any) -> Attempts:
+def _await(
+    desktop: Desktop, accessibility: Accessibility, exists: bool, **locator: Any
+) -> Attempts:
     def sees_change(seconds: float) -> bool:
         def is_due() -> bool:
             return accessibility.changes != seen and monotonic() >= rested

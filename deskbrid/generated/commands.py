@@ -7,9 +7,13 @@ CONDITION_KINDS = {'app_id': 'name',
  'app_name': 'name',
  'language': 'name',
  'monitor': 'name',
+ 'name': 'name',
+ 'nth': 'integer',
  'path': 'path',
  'pid': 'integer',
+ 'ref': 'name',
  'region': 'rect',
+ 'role': 'name',
  'seconds': 'number',
  'since': 'number',
  'stable_ms': 'integer',
@@ -1529,6 +1533,12 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
               '\n'
               'idle_seconds seconds: There has been no input for that long. The value is the idle '
               'time.\n'
+              '\n'
+              'element_exists [name] [role] [nth] [ref] [window_id]: A locator has matches. The '
+              'value is as from ui.find.\n'
+              '\n'
+              'element_gone [name] [role] [nth] [ref] [window_id]: A locator has none, and no app '
+              'is too busy to say so. The value is true.\n'
               '\n'
               'notification [text] [title] [app_name] [since]: A notification arrives that matches '
               'all that is given. The value is the Notification.\n'

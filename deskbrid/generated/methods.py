@@ -3471,6 +3471,10 @@ class ActionMethods(ABC):
 
         idle_seconds seconds: There has been no input for that long. The value is the idle time.
 
+        element_exists [name] [role] [nth] [ref] [window_id]: A locator has matches. The value is as from ui.find.
+
+        element_gone [name] [role] [nth] [ref] [window_id]: A locator has none, and no app is too busy to say so. The value is true.
+
         notification [text] [title] [app_name] [since]: A notification arrives that matches all that is given. The value is the Notification.
 
         terminal_output terminal_id text: A terminal's unread output holds the text, and stays unread. The value is true.

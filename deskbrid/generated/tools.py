@@ -415,7 +415,8 @@ TOOLS: dict[str, Any] = {'deskbrid_snapshot': {'action': 'ui.snapshot',
                                       'description': 'Wait for a condition, 30 seconds unless timeout_ms says otherwise. The conditions, with their params and '
                                                      '[optional] ones: window_exists [window_id] [app_id] [title]; window_focused [window_id] [app_id] '
                                                      '[title]; window_title title [window_id] [app_id]; window_gone [window_id] [app_id] [title]; '
-                                                     'clipboard_contains text; idle_seconds seconds; notification [text] [title] [app_name] [since]; '
+                                                     'clipboard_contains text; idle_seconds seconds; element_exists [name] [role] [nth] [ref] [window_id]; '
+                                                     'element_gone [name] [role] [nth] [ref] [window_id]; notification [text] [title] [app_name] [since]; '
                                                      'terminal_output terminal_id text; process_exits pid; file_exists path; file_content path text; '
                                                      'text_visible text [monitor] [region] [window_id] [language]; screenshot_stable [stable_ms] [monitor] '
                                                      '[region] [window_id]; screenshot_changed [monitor] [region] [window_id]. (Action wait.for)',

@@ -14,7 +14,7 @@ from typing import Any, TypedDict
 from deskbrid import locations
 from deskbrid.host.files import os_failure
 from deskbrid.protocol import codec, limits
-from deskbrid.protocol.errors import DeskbridError
+from deskbrid.protocol.errors import BackendError, DeskbridError
 from deskbrid.services import Service
 
 log = logging.getLogger(__name__)
@@ -80,6 +80,11 @@ class AuditLog(Service):
                     self.problem = os_failure(f"write {self._path}", failure).message
                     log.warning("%s Until it can be, the audit log loses entries.", self.problem)
                 self.lost += 1
+
+    def describe(self) -> str:
+        if self.problem:
+            raise BackendError(f"{self.problem} Make room, or mend its permissions.")
+        return self._path
 
     def newest_first(self) -> Iterator[AuditEntry]:
         seen = set()

@@ -16,6 +16,11 @@ class Pause(Service):
         #: How often it was switched on. What began before a pause stays stopped after the resume.
         self.count = 0
 
+    def describe(self) -> str:
+        if self.is_on:
+            raise refusal()
+        return "not paused"
+
     def switch(self, is_on: bool) -> None:
         with self._hub.lock:
             if is_on != self.is_on:

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.rigs.accessible import make_accessible
 from tests.rigs.apps import Apps
-from tests.rigs.buses import PrivateBus
 from tests.rigs.daemon import Daemon
 from tests.rigs.x11 import X11Desktop
 
@@ -20,7 +20,7 @@ PROFILES = {
 @pytest.fixture(scope="module")
 def desktop():
     with X11Desktop() as made:
-        made.bus = PrivateBus(made)
+        made.bus = make_accessible(made)
         yield made
 
 

@@ -1,9 +1,11 @@
 """A profile with apps sees and reaches those apps alone."""
 
+import contextlib
+
 import pytest
 from PIL import Image
 
-from deskbrid import NotFound, PermissionDenied
+from deskbrid import InvalidParams, NotFound, PermissionDenied
 from deskbrid.policy import confinement
 from tests.rigs.poll import PATIENCE, becomes, until
 
@@ -90,3 +92,24 @@ def test_keys_reach_only_its_own_apps(using, apps):
     narrow.input_keyboard("combo", keys="ctrl+a")
     becomes(mine.selected, "mine")
     assert theirs.key_events() == []
+
+
+def test_elements_of_other_apps_are_out_of_reach(client, using, apps):
+    mine, theirs, narrow = apps.gtk(), apps.gtk("Private", "org.example.Bank"), using("editor")
+    client.input_keyboard("type", text="balance")
+    (field,) = client.ui_find(role="textbox", window_id=theirs.id)
+    taken = client.ui_snapshot(theirs.id)["snapshot_id"]
+    for attempt in (
+        lambda: narrow.ui_get_text(ref=field["ref"]),
+        lambda: narrow.ui_set_text("x", ref=field["ref"]),
+        lambda: narrow.ui_snapshot(theirs.id),
+        narrow.ui_snapshot,
+    ):
+        with pytest.raises(NotFound):
+            attempt()
+    narrow.ui_set_text("mine", role="textbox")
+    assert (mine.text(), theirs.text()) == ("mine", "balance")
+    with contextlib.suppress(NotFound, InvalidParams):
+        assert "balance" not in str(narrow.ui_snapshot(mine.id, since=taken))
+    with contextlib.suppress(NotFound, InvalidParams):
+        assert "balance" not in str(narrow.ui_snapshot(since=taken))

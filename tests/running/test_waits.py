@@ -11,8 +11,9 @@ from deskbrid.protocol.action import CONDITIONS
 from tests.rigs.media import start_dunst
 from tests.rigs.poll import PATIENCE, until
 from tests.rigs.requests import step, waiting_for
-from tests.rigs.sandbox import end
+from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON, end, stopped
 
+FORMS = CHECKOUT / "tests/rigs/forms.py"
 PLACE = {"x": 100, "y": 100, "width": 300, "height": 200}
 
 
@@ -47,7 +48,10 @@ def test_windows(client, apps, awaiting):
 
 
 def test_a_window_that_comes_and_goes_between_two_looks_is_not_missed():
-    hub, window = EventHub(raw_input_events=False), {"id": "w1", "title": "Splash", "app_id": "a", "is_focused": False}
+    hub, window = (
+        EventHub(raw_input_events=False),
+        {"id": "w1", "title": "Splash", "app_id": "a", "is_focused": False},
+    )
 
     def look():
         for name in ("window.opened", "window.closed"):
@@ -127,6 +131,16 @@ def test_text_in_a_window_that_has_yet_to_open(client, apps):
     found = client.jobs_get(job, wait_ms=PATIENCE * 4000)["reply"]["data"]["value"]
     frame = editor.window["geometry"]
     assert (found["text"], 0 < found["x"] - frame["x"] < 50) == ("Quarterly report", True)
+
+
+def test_elements(client, desktop, awaiting):
+    started = []
+    open_form = lambda: started.append(desktop.start(SYSTEM_PYTHON, FORMS, "gtk3", "/dev/null"))  # noqa: E731
+    (found,) = awaiting(open_form, "element_exists", name="Submit", window_id="Order")
+    assert (found["role"], found["source"]) == ("button", "accessibility")
+    with stopped(started[0]), pytest.raises(NotFound):
+        client.wait_for("element_gone", {"ref": found["ref"]}, timeout_ms=1500)
+    assert awaiting(lambda: end(started[0]), "element_gone", ref=found["ref"]) is True
 
 
 def test_a_batch_does_not_miss_what_its_last_step_caused(client, desktop, apps):

@@ -226,3 +226,5 @@ def test_another_user_is_refused_even_if_the_socket_is_open(sandbox):
         path.chmod(0o666)
         reply = sandbox.output(*as_nobody, SYSTEM_PYTHON, "-c", script, path, cwd="/")
     error_of(json.loads(reply), "permission_denied")
+    entry = json.loads((sandbox.home / ".local/share/deskbrid/audit.jsonl").read_text())
+    assert (entry["action"], entry["code"]) == ("connect", "permission_denied")
