@@ -9,7 +9,6 @@ from collections.abc import Callable
 from time import monotonic
 from typing import TYPE_CHECKING
 
-import deskbrid
 from deskbrid import locations
 from deskbrid.mcp.calls import Call
 from deskbrid.mcp.connections import Connection
@@ -91,7 +90,7 @@ class SharedDaemon:
         with open(greeting, "wb") as stdout, open(log, "ab") as stderr:
             process = self._process = subprocess.Popen(
                 [sys.executable, "-m", "deskbrid", "daemon", "--socket", self._path, *self._more()],
-                cwd=os.path.dirname(deskbrid.__path__[0]),
+                cwd=os.path.dirname(os.path.dirname(locations.__file__)),
                 env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,

@@ -49,6 +49,8 @@ class _Subscription:
                     del event["type"]
                     self._unread.append(event)
                     size += len(line)
+                elif monotonic() > until + _BURST_SECONDS:
+                    break
         except DaemonUnreachable:
             if not self._unread:
                 raise
