@@ -1,16 +1,22 @@
 """A strip of any colours as tesseract reads best: large, black on white. This loads Pillow."""
 
+import itertools
+import re
 from typing import NamedTuple
 
 from PIL import Image, ImageChops, ImageOps
 
 from deskbrid.protocol.geometry import edges, from_edges
 from deskbrid.protocol.records import Rect
-from deskbrid.vision.layout import commonest, shades_of
+from deskbrid.vision.edges import Area
 
 _HEIGHT = 36
 _BORDER = 10
-_FAINTEST = 20
+_LONGEST_SIDE = 32_000
+_FAINTEST = 24
+_SHADES = [value // 16 for value in range(256)]
+
+Color = tuple[int, ...]
 
 
 class Page(NamedTuple):
@@ -22,34 +28,98 @@ class Page(NamedTuple):
         return from_edges(left, top, max(left + 1, right), max(top + 1, bottom))
 
 
+def cut(image: Image.Image, strip: Area) -> Image.Image:
+    """With a margin of one pixel, even at the picture's edge."""
+    left, top, right, bottom = strip.left - 1, strip.top - 1, strip.right + 1, strip.bottom + 1
+    box = max(0, left), max(0, top), min(image.width, right), min(image.height, bottom)
+    if box == (left, top, right, bottom):
+        return image.crop(box)
+    whole = Image.new("RGB", (right - left, bottom - top), _background(image.crop(box)))
+    whole.paste(image.crop(box), (box[0] - left, box[1] - top))
+    return whole
+
+
 def line_page(strip: Image.Image) -> Page | None:
-    """None if it is too faint to be text."""
-    ink = ImageChops.difference(strip, Image.new("RGB", strip.size, _background(strip))).convert(
-        "L"
-    )
-    strongest = max(ink.tobytes())
-    if strongest < _FAINTEST:
+    """None if nothing in the strip looks like ink."""
+    ink = _ink(strip, _backdrop(strip))
+    _erase_lines(ink)
+    if not _even_out(ink):
         return None
-    ink = ink.point(lambda value: min(255, value * 255 // strongest))
     return _enlarged(ink, _HEIGHT / strip.height)
 
 
 def whole_page(image: Image.Image, scale: float) -> Page:
     """For a caller who chose how tesseract is to divide the picture."""
-    ink = ImageChops.difference(image, Image.new("RGB", image.size, _background(image)))
-    return _enlarged(ImageOps.autocontrast(ink.convert("L")), max(1, 2 / scale))
+    ink = _ink(image, Image.new("RGB", image.size, _background(image)))
+    is_large = image.width * image.height > 10_000_000
+    return _enlarged(ImageOps.autocontrast(ink), 1 if is_large else max(1, 2 / scale))
+
+
+def _ink(image: Image.Image, backdrop: Image.Image) -> Image.Image:
+    return ImageChops.difference(image, backdrop).convert("L", (0.3, 0.5, 0.2, 0))
 
 
 def _enlarged(ink: Image.Image, zoom: float) -> Page:
+    zoom = min(zoom, _LONGEST_SIDE / max(ink.size))
     size = max(1, round(ink.width * zoom)), max(1, round(ink.height * zoom))
-    large = ink.resize(size, Image.Resampling.BICUBIC)
+    large = ink.resize(size, Image.Resampling.LANCZOS)
     return Page(ImageOps.invert(ImageOps.expand(large, _BORDER)), zoom)
 
 
-def _background(image: Image.Image) -> tuple[int, ...]:
+def _background(image: Image.Image) -> Color:
     """The commonest colour of the commonest shade, which a gradient does not upset."""
-    shades = shades_of(image)
-    shade = commonest(shades.tobytes())
-    counts = image.histogram(shades.point(lambda value: 255 * (value == shade)))
-    bands = (counts[start : start + 256] for start in (0, 256, 512))
-    return tuple(band.index(max(band)) for band in bands)
+    shades = image.convert("L").point(_SHADES)
+    shade = _commonest(shades.histogram())
+    counts = image.histogram(shades.point([255 * (value == shade) for value in range(256)]))
+    return tuple(_commonest(counts[start : start + 256]) for start in (0, 256, 512))
+
+
+def _commonest(counts: list[int]) -> int:
+    return counts.index(max(counts))
+
+
+def _backdrop(strip: Image.Image) -> Image.Image:
+    """What lies behind the letters. A highlight or a border shows in the outer rows too."""
+    background, height = _background(strip), strip.height
+    backdrop = Image.new("RGB", strip.size, background)
+    for y in (height - 1, 0, height - 2, 1):
+        row, right = strip.crop((0, y, strip.width, y + 1)).tobytes(), 0
+        for color, run in itertools.groupby(zip(row[::3], row[1::3], row[2::3], strict=True)):
+            left, right = right, right + len(list(run))
+            is_wide = right - left >= 0.8 * height
+            if color != background and (is_wide or y in (0, height - 1)):
+                box, area = (left, 0, right, height), (right - left) * height
+                counts = {shown: count for count, shown in strip.crop(box).getcolors(area) or ()}
+                if counts[color] >= area * (0.45 if is_wide else 1):
+                    backdrop.paste(color, box)
+    return backdrop
+
+
+def _erase_lines(ink: Image.Image) -> None:
+    """Underlines, and what shows in the margin of frames and of other lines of text."""
+    width, height = ink.size
+    inside = ink.crop((1, 1, width - 1, height - 1))
+    limit = max(inside.tobytes()) // 2
+    ink.paste(ink.point([value * (value < limit) for value in range(256)]))
+    ink.paste(inside, (1, 1))
+    line = re.compile(rb"([^\0-\x17])\1{%d,}" % (height * 3 // 2))
+    for y in range(height * 3 // 4, height):
+        if line.search((row := ink.crop((0, y, width, y + 1))).tobytes()):
+            # What comes down from above is the tail of a letter.
+            ink.paste(ImageChops.darker(row, ink.crop((0, y - 1, width, y))), (0, y))
+
+
+def _even_out(ink: Image.Image) -> bool:
+    """Bring each word to full strength, whatever its colour. False if there is none."""
+    if (strongest := max(ink.tobytes())) < _FAINTEST:
+        return False
+    inked = ink.point([255 * (value >= _FAINTEST) for value in range(256)])
+    columns = bytes(inked.getprojection()[0])
+    word = re.compile(rb"\0*\x01+(?:\0{1,%d}\x01+)*\0?" % max(1, ink.height // 5))
+    for found in word.finditer(columns):
+        part = ink.crop(box := (found.start(), 0, found.end(), ink.height))
+        # A thin stroke never reaches its colour, and is not to be made bold.
+        peak = max(part.tobytes())
+        gain = 255 / (peak if peak < 0.7 * strongest else strongest)
+        ink.paste(part.point([min(255, round(value * gain)) for value in range(256)]), box)
+    return True

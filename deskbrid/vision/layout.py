@@ -1,221 +1,172 @@
-"""Where a picture has text: strips that each hold one line on one background.
+"""Where a picture has text: strips that each hold one line. Importing this loads Pillow."""
 
-Letters are found by their upright edges, which show on any theme. Importing this loads Pillow.
-"""
-
+import bisect
+import itertools
 import re
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import replace
 
-from PIL import Image, ImageChops
+from PIL import Image
 
 from deskbrid import waiting
+from deskbrid.vision.edges import Area, Rule, find_blobs
 
-Box = tuple[int, int, int, int]
-
-_EDGE_CONTRAST = 26
-# Blue counts for more than the eye gives it, or a terminal's blue on black would not show.
-_WEIGHTS = (0.35, 0.5, 0.25, 0)
-_SHADES = 16
 # In heights of a line.
-_LETTER_GAP, _WORD_GAP = 0.35, 1.2
-# These are in logical pixels.
-_RULE_LENGTH = 72
-_TALLEST_LINE = 120
+_LETTER_GAP, _WORD_GAP = 0.35, 1.3
+# In pixels.
+_TALLEST_LINE = 140
 _SMALLEST_LETTER = 5
-
-# An upright edge, which the lines of a grid may interrupt.
-_RULE = re.compile(rb"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff+(?:\0{1,2}\xff{12,})*")
-_EDGES_OF_A_WORD = re.compile(rb"\xff\xff*(?:\0{1,2}\xff+)*")
-
-
-class Rule(NamedTuple):
-    """A long upright edge, such as a window's or a pane's."""
-
-    x: int
-    top: int
-    bottom: int
+_SMALLEST_ICON = 12
+_SHORTEST_BAR = 16
+_BODY_TEXT = 24
+_CELL = 32
 
 
-@dataclass(slots=True)
-class Strip:
-    left: int
-    top: int
-    right: int
-    bottom: int
-    #: The background's brightness, in sixteenths.
-    shade: int = 0
-
-    @property
-    def width(self) -> int:
-        return self.right - self.left
-
-    @property
-    def height(self) -> int:
-        return self.bottom - self.top
-
-    def take(self, other: "Strip") -> None:
-        self.left, self.top = min(self.left, other.left), min(self.top, other.top)
-        self.right, self.bottom = max(self.right, other.right), max(self.bottom, other.bottom)
-
-    def with_margin(self, size: tuple[int, int]) -> Box:
-        """One pixel more on each side. The last edge already lies beyond the ink."""
-        right, bottom = min(size[0], self.right), min(size[1], self.bottom + 1)
-        return max(0, self.left - 1), max(0, self.top - 1), right, bottom
-
-
-def find_strips(image: Image.Image, scale: float) -> tuple[list[Strip], list[Rule]]:
-    edges, rules = _without_rules(_upright_edges(image), round(_RULE_LENGTH * scale))
+def find_strips(image: Image.Image, scale: float) -> tuple[list[Area], list[Rule]]:
+    blobs, rules, edges = find_blobs(image, scale)
+    blobs = [blob for blob in blobs if blob.height <= _TALLEST_LINE * scale]
+    words = _joined(blobs, image.height, lambda word, blob: _continues(word, blob, _LETTER_GAP))
     waiting.checkpoint()
-    blobs = [blob for blob in _blobs(edges) if blob.height <= _TALLEST_LINE * scale]
-    words, shades = _joined(blobs, image.height, _LETTER_GAP), shades_of(image).tobytes()
-    for word in words:
-        word.shade = _background_shade(word, shades, image.size)
-    waiting.checkpoint()
-    strips = _with_their_marks(_joined(words, image.height, _WORD_GAP))
-    return [strip for strip in strips if _could_be_text(strip)], rules
+
+    def continues_line(line: Area, word: Area) -> bool:
+        is_apart = (_is_bar(line) and _is_bar(word)) or are_divided(line, word, rules)
+        return not is_apart and _continues(line, word, _WORD_GAP)
+
+    strips = _with_their_marks(_joined(words, image.height, continues_line))
+    lines = [line for strip in strips for line in _single_lines(strip, edges)]
+    return _without_overlaps(lines), rules
 
 
-def shades_of(image: Image.Image) -> Image.Image:
-    return image.convert("L").point([value // _SHADES for value in range(256)])
+def are_divided(first: Area, second: Area, rules: list[Rule]) -> bool:
+    """Whether a rule stands between two neighbours in a row."""
+    start, end = (bisect.bisect(rules, (x,)) for x in (first.right - 1, second.left + 1))
+    return any(rule.top < second.top and second.bottom < rule.bottom for rule in rules[start:end])
 
 
-def commonest(values: bytes) -> int:
-    return max(set(values), key=values.count)
-
-
-def _background_shade(blob: Strip, shades: bytes, size: tuple[int, int]) -> int:
-    left, top, right, bottom = blob.with_margin(size)
-
-    def rows(*numbers: int) -> bytes:
-        return b"".join(shades[y * size[0] + left : y * size[0] + right] for y in numbers)
-
-    around, rim = commonest(rows(top, bottom - 1)), rows(blob.top, blob.bottom - 1)
-    # The edge of a tight highlight makes one blob with the letters on it.
-    is_highlight = blob.width > blob.height and rim.count(around) < len(rim) / 5
-    return commonest(rows(*range(blob.top, blob.bottom))) if is_highlight else around
-
-
-def _upright_edges(image: Image.Image) -> Image.Image:
-    shifted = image.crop((-1, 0, image.width - 1, image.height))
-    shifted.paste(image.crop((0, 0, 1, image.height)))
-    steps = ImageChops.difference(image, shifted).convert("L", _WEIGHTS)
-    return steps.point(lambda step: 255 * (step >= _EDGE_CONTRAST))
-
-
-def _without_rules(edges: Image.Image, length: int) -> tuple[Image.Image, list[Rule]]:
-    stride = edges.height + 3
-    columns = bytearray(edges.transpose(Image.Transpose.TRANSPOSE).tobytes("raw", "L", stride))
-    spans = [found.span() for found in _RULE.finditer(columns) if len(found[0]) >= length]
-    for start, end in spans:
-        columns[start:end] = bytes(end - start)
-    turned = Image.frombytes("L", edges.size[::-1], bytes(columns), "raw", "L", stride)
-    rules = [Rule(start // stride, start % stride, end % stride) for start, end in spans]
-    return turned.transpose(Image.Transpose.TRANSPOSE), rules
-
-
-def _blobs(edges: Image.Image) -> list[Strip]:
-    """The bounds of each group of edges that touch, or nearly do along a row."""
-    stride = edges.width + 3
-    rows = edges.tobytes("raw", "L", stride)
-    boxes: list[list[int]] = []
-    parents: list[int] = []
-    above: list[tuple[int, int, int]] = []
-    for y in range(edges.height):
-        origin, here, at, count = y * stride, [], 0, len(above)
-        for run in _EDGES_OF_A_WORD.finditer(rows, origin, origin + stride):
-            left, right, own = run.start() - origin, run.end() - origin, -1
-            while at < count and above[at][1] < left:
-                at += 1
-            touching = at
-            while touching < count and above[touching][0] <= right:
-                other = above[touching][2]
-                touching += 1
-                while parents[other] != other:
-                    parents[other] = other = parents[parents[other]]
-                if own < 0:
-                    own = other
-                elif own != other:
-                    parents[other], box, merged = own, boxes[own], boxes[other]
-                    box[:3] = min(box[0], merged[0]), min(box[1], merged[1]), max(box[2], merged[2])
-            if own < 0:
-                parents.append(own := len(boxes))
-                boxes.append([left, y, right, y + 1])
-            else:
-                box = boxes[own]
-                box[0], box[2], box[3] = min(box[0], left), max(box[2], right), y + 1
-            here.append((left, right, own))
-        above = here
-    return [Strip(*box) for number, box in enumerate(boxes) if parents[number] == number]
-
-
-def _joined(blobs: list[Strip], height: int, gap: float) -> list[Strip]:
-    """From left to right, each blob continues a strip that ends on its rows, or starts one."""
-    strips: list[Strip] = []
+def _joined(parts: list[Area], height: int, fits: Callable[[Area, Area], bool]) -> list[Area]:
+    """From left to right, each part continues a strip that ends on its rows, or starts one."""
+    strips: list[Area] = []
     latest = [-1] * height
-    for blob in sorted(blobs, key=lambda blob: blob.left):
-        nearby = sorted(set(latest[blob.top : blob.bottom]) - {-1})
-        fitting = [number for number in nearby if _continues(strips[number], blob, gap)]
-        if fitting:
-            number = max(fitting, key=lambda number: _shared_rows(strips[number], blob))
-            strips[number].take(blob)
+    for part in sorted(parts, key=lambda part: part.left):
+        nearby = sorted(set(latest[part.top : part.bottom]) - {-1})
+        if fitting := [number for number in nearby if fits(strips[number], part)]:
+            number = max(fitting, key=lambda number: _shared_rows(strips[number], part))
+            strips[number].take(part)
         else:
             number = len(strips)
-            strips.append(blob)
+            strips.append(part)
         strip = strips[number]
         if strip.height >= _SMALLEST_LETTER:
             latest[strip.top : strip.bottom] = [number] * strip.height
     return strips
 
 
-def _shared_rows(first: Strip, second: Strip) -> int:
+def _shared_rows(first: Area, second: Area) -> int:
     return min(first.bottom, second.bottom) - max(first.top, second.top)
 
 
-def _continues(strip: Strip, blob: Strip, gap: float) -> bool:
-    short, tall = (blob, strip) if blob.height <= strip.height else (strip, blob)
-    if blob.left - strip.right > gap * tall.height or _shared_rows(strip, blob) < short.height / 2:
+def _continues(strip: Area, part: Area, widest_gap: float) -> bool:
+    short, tall = (part, strip) if part.height <= strip.height else (strip, part)
+    gap = part.left - strip.right
+    if gap > widest_gap * tall.height or _shared_rows(strip, part) < short.height / 2:
         return False
-    if blob.height < _SMALLEST_LETTER:
-        return True
-    if abs(strip.shade - blob.shade) > 1 and blob.left >= strip.right:
+    if gap + 1 >= strip.height / 4 and is_square(strip):
         return False
-    if short is blob and blob.width <= strip.height < strip.width / 2:
-        return True
-    # A button's border or an icon stands out both above and below the letters.
+    if part.height < _SMALLEST_LETTER:
+        return gap <= 2 or (strip.height <= _BODY_TEXT and not _is_bar(strip))
+    is_within_line = strip.width > 2 * strip.height and (gap <= 2 or part.width <= strip.height)
+    if tall.height > 2.3 * short.height:
+        is_punctuation = gap <= strip.height / 2 and part.width <= 2.5 * part.height
+        return short is part and is_within_line and is_punctuation
+    # A border or an icon stands out both above and below the letters.
     overhang = min(short.top - tall.top, tall.bottom - short.bottom)
-    return overhang < max(3, 0.3 * short.height) and tall.height <= 2.2 * short.height
+    return overhang < max(4, 0.3 * short.height) or (short is part and is_within_line)
 
 
-def _with_their_marks(strips: list[Strip]) -> list[Strip]:
-    """Dots, accents, quotes and underscores go to the line that they lie by."""
-    kept: list[Strip] = []
-    cell = 32
-    grid: dict[tuple[int, int], list[tuple[Strip, Strip]]] = {}
-    for strip in sorted(strips, key=lambda strip: -strip.height):
-        hosts = [
-            (_shared_rows(core, strip), id(host), host)
-            for core, host in grid.get((strip.left // cell, strip.top // cell), ())
-            if _is_mark_of(core, strip)
-        ]
-        if hosts:
-            max(hosts)[2].take(strip)
-        elif _could_be_text(strip):
+def _single_lines(strip: Area, edges: Image.Image) -> list[Area]:
+    """Lines that touch, as in a terminal, still have almost empty rows between them."""
+    if strip.height < 3 * _SMALLEST_LETTER or strip.width < 2 * strip.height:
+        return [strip]
+    part = edges.crop((strip.left, strip.top, strip.right, strip.bottom))
+    rows = part.resize((1, strip.height), Image.Resampling.BOX).tobytes()
+    bodies = [
+        body.span()
+        for body in re.finditer(b"\1{4,}", bytes(count > max(rows) / 5 for count in rows))
+    ]
+    cuts = [
+        min(range(end, start), key=lambda y: (rows[y], abs(2 * y - end - start)))
+        for (_, end), (start, _) in itertools.pairwise(bodies)
+        if min(rows[end:start]) <= max(rows) / 16
+    ]
+    lines = []
+    for top, bottom in itertools.pairwise([0, *cuts, strip.height]):
+        if box := part.crop((0, top, strip.width, bottom)).getbbox():
+            x, y = strip.left, strip.top + top
+            lines.append(Area(x + box[0], y + box[1], x + box[2], y + box[3]))
+    return lines
+
+
+def _without_overlaps(strips: list[Area]) -> list[Area]:
+    """No word is to be read twice, and none cut in two."""
+    kept: list[Area] = []
+    reaching: list[Area] = []
+    for strip in sorted(strips, key=lambda strip: (strip.left, -strip.width)):
+        reaching = [other for other in reaching if other.right + 2 >= strip.left]
+        for other in reaching:
+            short, tall = sorted((strip, other), key=lambda area: area.height)
+            if _shared_rows(short, tall) < 0.6 * short.height:
+                continue
+            if _is_frame_of(tall, short):
+                tall.right = tall.left
+            elif tall.height <= 2.3 * short.height or short.width < tall.height < tall.width / 3:
+                other.take(strip)
+                break
+        else:
             kept.append(strip)
-            core, reach = Strip(strip.left, strip.top, strip.right, strip.bottom), strip.height
-            for x in range((core.left - 2 * reach) // cell, (core.right + reach) // cell + 1):
-                for y in range((core.top - reach) // cell, (core.bottom + reach) // cell + 1):
+            reaching.append(strip)
+    return [strip for strip in kept if strip.width]
+
+
+def _is_frame_of(outer: Area, inner: Area) -> bool:
+    room = inner.left - outer.left, inner.top - outer.top, outer.bottom - inner.bottom
+    return min(*room, outer.right - inner.right) >= 3 and inner.width >= outer.width / 5
+
+
+def _is_bar(area: Area) -> bool:
+    return area.height >= _SHORTEST_BAR and area.width <= area.height / 3
+
+
+def is_square(area: Area) -> bool:
+    """As icons and check boxes are."""
+    return area.height >= _SMALLEST_ICON and 0.9 <= area.width / area.height <= 1.25
+
+
+def _with_their_marks(strips: list[Area]) -> list[Area]:
+    """Dots, accents, quotes and underscores go to the line that they lie by."""
+    kept: list[Area] = []
+    grid: dict[tuple[int, int], list[tuple[Area, Area]]] = {}
+    for strip in sorted(strips, key=lambda strip: -strip.height):
+        nearby = grid.get((strip.left // _CELL, strip.top // _CELL), ())
+        if hosts := [(core, host) for core, host in nearby if _is_mark_of(core, strip)]:
+            max(hosts, key=lambda pair: _shared_rows(pair[0], strip) - _gap(pair[0], strip))[
+                1
+            ].take(strip)
+        elif strip.height >= _SMALLEST_LETTER and strip.width > max(2, strip.height / 4):
+            kept.append(strip)
+            core, reach = replace(strip), strip.height
+            for x in range((core.left - 2 * reach) // _CELL, (core.right + reach) // _CELL + 1):
+                for y in range((core.top - reach) // _CELL, (core.bottom + reach) // _CELL + 1):
                     grid.setdefault((x, y), []).append((core, strip))
     return kept
 
 
-def _is_mark_of(line: Strip, mark: Strip) -> bool:
-    gap = max(line.left - mark.right, mark.left - line.right)
+def _gap(first: Area, second: Area) -> int:
+    return max(0, first.left - second.right, second.left - first.right)
+
+
+def _is_mark_of(line: Area, mark: Area) -> bool:
     is_small = mark.height <= 0.45 * line.height and mark.width <= line.height
-    if not is_small or (mark.height >= _SMALLEST_LETTER and line.width < line.height):
-        return False
-    return gap <= 0.8 * line.height and -_shared_rows(line, mark) <= 0.2 * line.height
-
-
-def _could_be_text(strip: Strip) -> bool:
-    return strip.height >= _SMALLEST_LETTER and strip.width > max(2, strip.height / 4)
+    is_word = mark.height >= _SMALLEST_LETTER and mark.width > 1.5 * mark.height
+    reach = 0 if is_square(line) or _is_bar(line) else 0.8 * line.height
+    is_near = _gap(line, mark) <= reach and -_shared_rows(line, mark) <= 0.2 * line.height
+    return is_small and is_near and not is_word

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
-from deskbrid.vision.layout import Rule, Strip
+from deskbrid.vision.edges import Area, Rule
 from deskbrid.vision.text import Word
 
 _PROSE_WORDS = 5
@@ -13,7 +13,9 @@ _DEEPEST = 40
 
 
 class Label(NamedTuple):
-    place: Strip
+    place: Area
+    #: The brightness behind it.
+    shade: int
     words: Sequence[Word]
 
 
@@ -87,7 +89,7 @@ def _is_table(pairs: list[tuple[Label, Label]], rows: int, is_ruled: bool) -> bo
     level = [(a, b) for a, b in pairs if abs(_middle(a) - _middle(b)) <= a.place.height / 3]
     if len(level) < (0.8 if is_ruled else 0.6) * rows:
         return False
-    if is_ruled and median(abs(a.place.shade - b.place.shade) for a, b in level) > 1:
+    if is_ruled and median(abs(a.shade - b.shade) for a, b in level) > 24:
         return False
     return median(min(len(a.words), len(b.words)) for a, b in level) < _PROSE_WORDS
 

@@ -12,6 +12,8 @@ from deskbrid.protocol.records import Rect
 
 # In most screen fonts these are one and the same stroke.
 _LOOKALIKES = {"l": "(?-i:[lLI|])", "I": "(?-i:[iIl|])"}
+_IDEOGRAPH = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uff60]"
+_SPACE_AMONG_IDEOGRAPHS = re.compile(f"(?<={_IDEOGRAPH}) (?={_IDEOGRAPH})")
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 # What a label may have around it and still be that label, as in "Name:" and "Open...".
 _TRIMMINGS = ".:*|[]<>()"
@@ -35,7 +37,7 @@ class Line(NamedTuple):
 
     @property
     def text(self) -> str:
-        return " ".join(word.text for word in self.words)
+        return " ".join(_spelled(label) for label in self.labels)
 
     @property
     def box(self) -> Rect:
@@ -116,10 +118,14 @@ def _match(span: list[_Placed], before: str, after: str, *, has_spaces: bool) ->
     rest = "".join(word.text for word in first.label if word not in words)
     return Match(
         bounds(each.word.box for each in span if each.line == first.line),
-        " ".join(word.text for word in words),
+        _spelled(words),
         exact=is_one_label and not _squeezed(before + after + rest).strip(_TRIMMINGS),
         whole_words=whole_words,
     )
+
+
+def _spelled(words: Sequence[Word]) -> str:
+    return _SPACE_AMONG_IDEOGRAPHS.sub("", " ".join(word.text for word in words))
 
 
 def _squeezed(text: str) -> str:
