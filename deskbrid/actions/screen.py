@@ -15,6 +15,8 @@ from deskbrid.protocol.errors import InvalidParams
 from deskbrid.protocol.geometry import rect
 from deskbrid.protocol.parameters import SIZE_RANGE, Param
 from deskbrid.protocol.records import Rect
+from deskbrid.services import Services
+from deskbrid.ui.service import Accessibility
 from deskbrid.vision.screenshots import Screenshots, View
 
 Format = Literal["png", "jpeg"]
@@ -32,6 +34,7 @@ class Screenshot(TypedDict):
     scale: float
     clipped: bool
     covered: NotRequired[bool]
+    marks: NotRequired[list[str]]
     data: NotRequired[str]
 
 
@@ -66,6 +69,7 @@ def screenshot(
     desktop: Desktop,
     capture: Capture,
     shots: Screenshots,
+    services: Services,
     /,
     *,
     monitor: MonitorName | None = None,
@@ -85,19 +89,30 @@ def screenshot(
         ),
     ] = None,
     inline: Annotated[bool, Param("Also return the image, as data in base64")] = False,
+    marks: Annotated[
+        bool, Param("Draw the ref of each control, for ui actions", implies="ui.snapshot")
+    ] = False,
 ) -> Screenshot:
     """Capture the desktop, a monitor, a region or a window.
 
     region in the reply is what the image shows, and clipped says that part of the target was off
     the screen. A desktop point is at image pixel (point - region's corner) x scale. For a window,
     covered says that something lay over it. Without output, the file goes to a private folder
-    that keeps the newest 256 MiB until logout.
+    that keeps the newest 256 MiB until logout. marks covers the window given, or else the
+    focused one, and the reply's marks describe each as ui.snapshot does.
     """
     from deskbrid.vision import images
 
     image_format = _format_for(output, format)
     shown, clipped, window = find_target(desktop, monitor, region, window_id)
+    marked = None
+    if marks:
+        from deskbrid.ui.marks import Marks
+
+        marked = Marks(desktop, services[Accessibility], window, shown)
     with capture.capture(shown) as frame:
+        if marked:
+            frame = marked.drawn_on(images.shrunk(frame, max_size))
         image = images.encode(frame, image_format, max_size)
         if max_bytes:
             image = images.within(max_bytes, image, frame, may_be_jpeg=not (format or output))
@@ -119,6 +134,8 @@ def screenshot(
     }
     if window:
         result["covered"] = desktop.part(Visibility).is_covered(window)
+    if marked:
+        result["marks"] = marked.lines()
     if inline:
         result["data"] = base64.b64encode(image.data).decode()
     return result

@@ -18,6 +18,7 @@ from deskbrid.protocol.errors import DeskbridError, NotSupported
 from deskbrid.protocol.geometry import rect
 from deskbrid.protocol.records import Monitor
 from deskbrid.services import Service, Services
+from deskbrid.ui.service import AccessibilityBus
 from deskbrid.vision.reading import ScreenReader
 
 
@@ -49,12 +50,13 @@ class Capabilities(TypedDict):
 
 
 class Check(TypedDict):
-    """One finding of system.health."""
+    """One finding of system.health. One that is optional does not count towards ok."""
 
     name: str
     ok: bool
     detail: str
     remedy: str | None
+    optional: NotRequired[bool]
 
 
 class Health(TypedDict):
@@ -154,7 +156,14 @@ def _try_capture(capture: ports.Capture, monitors: ports.Monitors) -> None:
 
 
 @action("system.health", effect="read")
-def health(source: DesktopSource, reader: ScreenReader, state: Pause, audit: AuditLog, /) -> Health:
+def health(
+    source: DesktopSource,
+    reader: ScreenReader,
+    state: Pause,
+    audit: AuditLog,
+    bus: AccessibilityBus,
+    /,
+) -> Health:
     """Try each part of the desktop, and give the remedy for any that fails."""
     checks = [_check("desktop", lambda: source.current().name)]
     if checks[0]["ok"]:
@@ -175,9 +184,11 @@ def health(source: DesktopSource, reader: ScreenReader, state: Pause, audit: Aud
         checks += [
             _check(name, partial(_try_part, desktop, port, use)) for name, port, use in trials
         ]
+        # Without it, OCR still serves the ui actions.
+        checks.append({**_check("accessibility", bus.describe), "optional": True})
     checks.append(_check("ocr", reader.describe))
     checks += [_check("control", state.describe), _check("audit", audit.describe)]
-    return {"ok": all(check["ok"] for check in checks), "checks": checks}
+    return {"ok": all(check["ok"] or "optional" in check for check in checks), "checks": checks}
 
 
 @action("system.idle", effect="read")

@@ -1,20 +1,22 @@
 """Acting by meaning. The work is in `deskbrid.ui`, which is loaded on first use."""
 
+import os
 from typing import TYPE_CHECKING, Annotated, Literal, NotRequired, TypedDict
 
-from deskbrid.actions.common import WindowId
+from deskbrid.actions.common import Overwrite, WindowId
 from deskbrid.backends.desktop import Desktop
 from deskbrid.backends.ports import Windows
 from deskbrid.control.events import EventHub
 from deskbrid.control.gestures import Gestures
 from deskbrid.host.bus.buses import JEEPNEY
+from deskbrid.protocol import limits
 from deskbrid.protocol.action import action
 from deskbrid.protocol.errors import InvalidParams
 from deskbrid.protocol.parameters import Param
 from deskbrid.protocol.phrases import did_you_mean, nearest, quote
 from deskbrid.protocol.records import Element
 from deskbrid.ui.roles import ROLES
-from deskbrid.ui.service import MOST_CHARACTERS, MOST_ELEMENTS, Accessibility
+from deskbrid.ui.service import Accessibility
 
 if TYPE_CHECKING:
     from deskbrid.ui.hands import Hands
@@ -42,6 +44,11 @@ class Snapshot(TypedDict):
 class ElementText(TypedDict):
     text: str
     source: Literal["accessibility", "ocr"]
+
+
+class ChosenFile(TypedDict):
+    path: str
+    dialog: str
 
 
 def check_locator(**given: object) -> None:
@@ -89,7 +96,7 @@ def snapshot(
         str | None, Param("A window's id, app id or title; by default the focused", positional=True)
     ] = None,
     max_nodes: Annotated[
-        int, Param("List at most this many elements", range=(1, MOST_ELEMENTS))
+        int, Param("List at most this many elements", range=(1, limits.ELEMENTS))
     ] = 400,
     since: Annotated[str | None, Param("Give only what changed since this snapshot_id")] = None,
     format: Annotated[
@@ -140,7 +147,7 @@ def find(
 
     wanted = locator.Locator(ref, name, role, nth, window_id)
     found = locator.wait_for(scene.Scene(desktop, accessibility), wanted, locator.Need(), many=True)
-    return locator.as_elements(found.matches)
+    return scene.as_elements(found.matches)
 
 
 @action(
@@ -210,8 +217,8 @@ def _check_text(text: str, **given: object) -> None:
     check_locator(**given)
     if "\0" in text:
         raise InvalidParams("text must not hold a NUL character.")
-    if len(text) > MOST_CHARACTERS:
-        raise InvalidParams(f"text is past the limit of {MOST_CHARACTERS} characters.")
+    if len(text) > limits.ELEMENT_CHARACTERS:
+        raise InvalidParams(f"text is past the limit of {limits.ELEMENT_CHARACTERS} characters.")
 
 
 @action(
@@ -246,3 +253,73 @@ def set_text(
     hands = _hands(desktop, accessibility, gestures, hub)
     wanted = locator.Locator(ref, name, role, nth, window_id)
     return hands.act_on(*locator.one(hands.scene, wanted, texts.TAKES_TEXT), texts.set_text, text)
+
+
+@action(
+    "ui.select",
+    effect="change",
+    example={"option": "Large", "name": "Size"},
+    modules=JEEPNEY,
+    check=check_locator,
+)
+def select(
+    desktop: Desktop,
+    _: Windows,
+    accessibility: Accessibility,
+    gestures: Gestures,
+    hub: EventHub,
+    /,
+    *,
+    option: Annotated[str, Param("The option's text")],
+    name: Name | None = None,
+    role: RoleName | None = None,
+    nth: Nth | None = None,
+    ref: Ref | None = None,
+    window_id: WindowId | None = None,
+) -> Element:
+    """Choose an option of a combobox, list, table or tablist.
+
+    It finds the list as ui.click does. The reply is the list, with the option as its value.
+    """
+    from deskbrid.ui import locator, selecting
+
+    hands = _hands(desktop, accessibility, gestures, hub)
+    wanted = locator.Locator(ref, name, role, nth, window_id)
+    found = locator.one(hands.scene, wanted, selecting.HAS_OPTIONS)
+    return hands.act_on(*found, selecting.select, option)
+
+
+def _check_path(path: str, **_: object) -> None:
+    if not path.isprintable():
+        raise InvalidParams("path holds a control character, which a dialog's field cannot take.")
+
+
+@action(
+    "ui.choose_file",
+    effect="change",
+    example={"path": "/tmp/notes.txt"},
+    modules=JEEPNEY,
+    check=_check_path,
+)
+def choose_file(
+    desktop: Desktop,
+    _: Windows,
+    accessibility: Accessibility,
+    gestures: Gestures,
+    hub: EventHub,
+    /,
+    *,
+    path: Annotated[str, Param("The file to open, or to save as", "path")],
+    overwrite: Overwrite = False,
+    window_id: WindowId | None = None,
+) -> ChosenFile:
+    """Wait for an open or save dialog, and complete it with a path.
+
+    It returns once the dialog has closed. Saving over a file takes overwrite, which also
+    answers the app's question about that.
+    """
+    from deskbrid.ui import file_dialogs
+
+    hands = _hands(desktop, accessibility, gestures, hub)
+    dialog = file_dialogs.choose(hands, path := os.path.normpath(path), window_id, overwrite)
+    return {"path": path, "dialog": dialog["title"]}

@@ -17,6 +17,9 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def for_terminal(data: Any) -> str:
     if isinstance(data, list):
         return _table(data) if data else "(none)"
+    if data.keys() >= {"source", "text"}:  # A snapshot, or an element's text.
+        since = f"\n(--since {data['snapshot_id']})" if "snapshot_id" in data else ""
+        data = {"content": data["text"] + since}
     if (text := data.get("output", data.get("content", data.get("lines")))) is not None:
         lines = text if isinstance(text, list) else text.removesuffix("\n").split("\n")
         return "\n".join(_cell("", line.expandtabs()) for line in lines)

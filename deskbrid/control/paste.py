@@ -27,6 +27,10 @@ _TERMINALS = re.compile(
 )
 
 
+def is_terminal(app_id: str) -> bool:
+    return bool(_PASTES_PRIMARY.fullmatch(name := app_id.lower()) or _TERMINALS.fullmatch(name))
+
+
 def shortcut_of(app_id: str, *, has_latin_keys: bool = True) -> tuple[Selection, list[str]]:
     """Which selection an app pastes, and on which keys."""
     name = app_id.lower()

@@ -69,6 +69,7 @@ class PrivateDesktop:
             "XDG_CONFIG_HOME": f"{folder}/config",
             "XDG_SESSION_TYPE": "x11",
             "DESKBRID_SOCKET": socket_path,
+            **programs.WITH_TREE,
         }
         display = self.variables["DISPLAY"] = _unused_display()
         write_atomically(

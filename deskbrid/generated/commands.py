@@ -938,7 +938,9 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                 'For a window,\n'
                 'covered says that something lay over it. Without output, the file goes to a '
                 'private folder\n'
-                'that keeps the newest 256 MiB until logout.',
+                'that keeps the newest 256 MiB until logout. marks covers the window given, or '
+                'else the\n'
+                "focused one, and the reply's marks describe each as ui.snapshot does.",
                 (('monitor', 'name', 'flag', "A monitor's name or id, or the word primary", (), ()),
                  ('region', 'rect', 'flag', 'An area of the desktop', (), ()),
                  ('window_id',
@@ -968,7 +970,13 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                   'shrinking',
                   (),
                   ()),
-                 ('inline', 'boolean', 'flag', 'Also return the image, as data in base64', (), ())),
+                 ('inline', 'boolean', 'flag', 'Also return the image, as data in base64', (), ()),
+                 ('marks',
+                  'boolean',
+                  'flag',
+                  'Draw the ref of each control, for ui actions',
+                  (),
+                  ())),
                 'deskbrid screenshot --max-size 1280'),
  'screenshot.diff': ('Compare an image with another, or with the desktop, a monitor, a region or a '
                      'window now.\n'
@@ -1329,6 +1337,20 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                   ('system', 'user'),
                   ()),),
                 'deskbrid timer list'),
+ 'ui.choose_file': ('Wait for an open or save dialog, and complete it with a path.\n'
+                    '\n'
+                    'It returns once the dialog has closed. Saving over a file takes overwrite, '
+                    'which also\n'
+                    "answers the app's question about that.",
+                    (('path', 'path', 'required', 'The file to open, or to save as', (), ()),
+                     ('overwrite', 'boolean', 'flag', 'Replace what is already there', (), ()),
+                     ('window_id',
+                      'name',
+                      'flag',
+                      'An id, the word focused, an app id, a title, or part of an app id or title',
+                      (),
+                      ())),
+                    'deskbrid ui choose_file /tmp/notes.txt'),
  'ui.click': ('Click a button, menu, link or any other element, by its name.\n'
               '\n'
               'It waits, 5 seconds unless timeout_ms says otherwise, for exactly one visible, '
@@ -1440,6 +1462,42 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                    (),
                    ())),
                  'deskbrid ui get_text Email'),
+ 'ui.select': ('Choose an option of a combobox, list, table or tablist.\n'
+               '\n'
+               'It finds the list as ui.click does. The reply is the list, with the option as its '
+               'value.',
+               (('option', 'name', 'required', "The option's text", (), ()),
+                ('name',
+                 'name',
+                 'flag',
+                 "The element's text or visible label, or the start of some of its words",
+                 (),
+                 ()),
+                ('role',
+                 'name',
+                 'flag',
+                 'Its role in snapshots, such as button, textbox or menuitem',
+                 (),
+                 ()),
+                ('nth',
+                 'integer',
+                 'flag',
+                 'Which of several matches: 0 is the first, -1 the last',
+                 (),
+                 ()),
+                ('ref',
+                 'name',
+                 'flag',
+                 'A ref from ui.snapshot or ui.find, instead of name and role',
+                 (),
+                 ()),
+                ('window_id',
+                 'name',
+                 'flag',
+                 'An id, the word focused, an app id, a title, or part of an app id or title',
+                 (),
+                 ())),
+               'deskbrid ui select Large --name Size'),
  'ui.set_text': ('Replace the text of a field, found by its visible label, and read it back.\n'
                  '\n'
                  'It finds the element as ui.click does. A spin button or slider takes a number. '

@@ -421,6 +421,7 @@ class Screenshot(TypedDict):
     scale: float
     clipped: bool
     covered: NotRequired[bool]
+    marks: NotRequired[list[str]]
     data: NotRequired[str]
 
 
@@ -513,6 +514,7 @@ class Check(TypedDict):
     ok: bool
     detail: str
     remedy: str | None
+    optional: NotRequired[bool]
 
 
 class Health(TypedDict):
@@ -648,6 +650,11 @@ class Timer(TypedDict):
 
 class Timers(TypedDict):
     timers: list[Timer]
+
+
+class ChosenFile(TypedDict):
+    path: str
+    dialog: str
 
 
 class ElementText(TypedDict):
@@ -2549,6 +2556,7 @@ class ActionMethods(ABC):
         max_size: int | None = None,
         max_bytes: int | None = None,
         inline: bool | None = None,
+        marks: bool | None = None,
         timeout_ms: int | None = None,
         dry_run: bool | None = None,
     ) -> Screenshot:
@@ -2557,7 +2565,8 @@ class ActionMethods(ABC):
         region in the reply is what the image shows, and clipped says that part of the target was off
         the screen. A desktop point is at image pixel (point - region's corner) x scale. For a window,
         covered says that something lay over it. Without output, the file goes to a private folder
-        that keeps the newest 256 MiB until logout.
+        that keeps the newest 256 MiB until logout. marks covers the window given, or else the
+        focused one, and the reply's marks describe each as ui.snapshot does.
 
         monitor: A monitor's name or id, or the word primary.
         region: An area of the desktop.
@@ -2568,6 +2577,7 @@ class ActionMethods(ABC):
         max_size: Shrink the longer side to this many pixels.
         max_bytes: Fit the file into this many bytes: as jpeg if no format is set, then by shrinking.
         inline: Also return the image, as data in base64.
+        marks: Draw the ref of each control, for ui actions.
         """
         reply: Screenshot = self.call(
             'screenshot',
@@ -2580,6 +2590,7 @@ class ActionMethods(ABC):
             max_size=max_size,
             max_bytes=max_bytes,
             inline=inline,
+            marks=marks,
             timeout_ms=timeout_ms,
             dry_run=dry_run,
         )
@@ -3273,6 +3284,34 @@ class ActionMethods(ABC):
         )
         return reply
 
+    def ui_choose_file(
+        self,
+        path: str | PathLike[str],
+        *,
+        overwrite: bool | None = None,
+        window_id: str | int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> ChosenFile:
+        """Wait for an open or save dialog, and complete it with a path.
+
+        It returns once the dialog has closed. Saving over a file takes overwrite, which also
+        answers the app's question about that.
+
+        path: The file to open, or to save as.
+        overwrite: Replace what is already there.
+        window_id: An id, the word focused, an app id, a title, or part of an app id or title.
+        """
+        reply: ChosenFile = self.call(
+            'ui.choose_file',
+            path=path,
+            overwrite=overwrite,
+            window_id=window_id,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
     def ui_click(
         self,
         name: str | int | None = None,
@@ -3366,6 +3405,42 @@ class ActionMethods(ABC):
         """
         reply: ElementText = self.call(
             'ui.get_text',
+            name=name,
+            role=role,
+            nth=nth,
+            ref=ref,
+            window_id=window_id,
+            timeout_ms=timeout_ms,
+            dry_run=dry_run,
+        )
+        return reply
+
+    def ui_select(
+        self,
+        option: str | int,
+        *,
+        name: str | int | None = None,
+        role: str | int | None = None,
+        nth: int | None = None,
+        ref: str | int | None = None,
+        window_id: str | int | None = None,
+        timeout_ms: int | None = None,
+        dry_run: bool | None = None,
+    ) -> Element:
+        """Choose an option of a combobox, list, table or tablist.
+
+        It finds the list as ui.click does. The reply is the list, with the option as its value.
+
+        option: The option's text.
+        name: The element's text or visible label, or the start of some of its words.
+        role: Its role in snapshots, such as button, textbox or menuitem.
+        nth: Which of several matches: 0 is the first, -1 the last.
+        ref: A ref from ui.snapshot or ui.find, instead of name and role.
+        window_id: An id, the word focused, an app id, a title, or part of an app id or title.
+        """
+        reply: Element = self.call(
+            'ui.select',
+            option=option,
             name=name,
             role=role,
             nth=nth,

@@ -80,6 +80,9 @@ class App:
     def ask_one(self, path: str, query: Query) -> Any:
         return self.ask([(path, query)])[0]
 
+    def implements(self, path: str, interface: str) -> bool:
+        return atspi.PREFIX + interface in (self.ask_one(path, atspi.INTERFACES) or ())
+
     def is_silent(self, patience: float) -> bool:
         """Whether it has yet to come back since it last failed to answer."""
         if knock := self._knock:

@@ -42,7 +42,8 @@ def click(hands: Hands, view: View, node: Node) -> None:
                 waiting.briefly(_EFFECT_SECONDS),
             )
         settle(view)
-        view.refresh(node)
+        if not view.refresh(node):
+            node.bits = before
 
 
 def settle(view: View) -> None:
@@ -65,9 +66,7 @@ def _click_by_action(app: App, view: View, node: Node) -> bool:
 def select_child(app: App, node: Node, holder: Node | None = None) -> bool:
     """Have its parent, or the combobox above that, select it."""
     holder = holder or node.parent
-    if not holder or atspi.PREFIX + "Selection" not in (
-        app.ask_one(holder.path, atspi.INTERFACES) or ()
-    ):
+    if not (holder and app.implements(holder.path, "Selection")):
         return False
     index = app.ask_one(node.path, atspi.INDEX)
     return index is not None and app.tell(
@@ -78,7 +77,7 @@ def select_child(app: App, node: Node, holder: Node | None = None) -> bool:
 def click_for_real(hands: Hands, view: View, node: Node, times: int = 1) -> None:
     scene, was = hands.scene, view.window["geometry"]
     window = hands.focus(view.window)
-    if not any(above.is_popup for above in node.ancestors()) and scene.is_covered(window):
+    if not node.is_in_popup and scene.is_covered(window):
         window = control.focus(scene.windows_port, window)
     if not view.mapping and view.app:
         raise NotSupported(

@@ -32,11 +32,16 @@ def name_fields(root: Node, by_path: dict[str, Node]) -> None:
     free = [
         node
         for node in nodes
-        if node.role == "label" and not node.names_a_field and len(node.name) <= _LONGEST_LABEL
+        if node.role == "label" and not node.names_a_field and _could_label(node.name.strip())
     ]
     _pair_by_place(unlabelled, free, [node for node in nodes if node.role in roles.CONTROLS])
     for node in nodes:
         node.name = node.name.strip() or node.alias
+
+
+def _could_label(text: str) -> bool:
+    """A sentence near a field is a message."""
+    return len(text) <= _LONGEST_LABEL and not (text.endswith((".", "!")) and text.count(" ") > 2)
 
 
 def _wants_label(node: Node) -> bool:
@@ -47,7 +52,7 @@ def _wants_label(node: Node) -> bool:
 
 
 def _name_after(field: Node, labels: list[Node]) -> None:
-    field.alias = field.name or field.alias
+    field.alias, field.is_labelled = field.name or field.alias, True
     field.name = " ".join(label.name.strip() for label in labels).rstrip(":\uff1a \xa0")
     for label in labels:
         label.names_a_field = True

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from deskbrid.protocol.errors import NotSupported
 from deskbrid.protocol.records import Rect, Window
 from deskbrid.ui import atspi, roles
 
@@ -46,6 +47,7 @@ class Node:
     labelled_by: tuple[str, ...] = ()
     #: It is a label, and some field goes by it.
     names_a_field: bool = False
+    is_labelled: bool = False
     is_password: bool = False
     is_offscreen: bool = False
     in_document: bool = False
@@ -67,6 +69,10 @@ class Node:
     def is_popup(self) -> bool:
         """What is in it may reach out of its window."""
         return self.role in ("menu", "combobox") or self.role_number == roles.POPUP
+
+    @property
+    def is_in_popup(self) -> bool:
+        return self.role != "textbox" and any(above.is_popup for above in self.ancestors())
 
     def ancestors(self) -> Iterator["Node"]:
         above = self.parent
@@ -106,6 +112,7 @@ class View:
     mapping: tuple[float, float, float] | None = None
     #: Why the window was not read in full, in whole sentences.
     problem: str = ""
+    has_gtk_chooser: bool = False
     is_silent: bool = False
     reading: "Reading | None" = None
     #: The title of a modal dialog that keeps input from it.
@@ -114,6 +121,12 @@ class View:
     @property
     def source(self) -> Literal["accessibility", "ocr"]:
         return "accessibility" if self.app else "ocr"
+
+    @property
+    def reachable_app(self) -> "App":
+        if not self.app:
+            raise NotSupported("This needs an accessibility tree, and the window has none.")
+        return self.app
 
     def refresh(self, node: Node) -> bool:
         """Read an element's states again. False if it has gone."""

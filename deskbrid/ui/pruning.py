@@ -36,6 +36,9 @@ def _pruned(node: Node, clip: Rect | None) -> list[Node]:
         _absorb_caption(node)
     if not node.in_document:
         node.name = node.name.strip()
+    above = node.parent
+    if above and node.role == above.role == "menu" and node.name in ("", above.name):
+        return children  # Qt has one element for a menu's title, and another for its items.
     if node.unread or (node.role in _KEPT_EMPTY and (node.role != "cell" or node.name)):
         return [node] if node.bounds or node.children or node.unread else []
     if node.children:

@@ -67,6 +67,12 @@ class Scene:
         view.app, view.is_silent = apps[0], True
         return view
 
+    def again(self, view: View, node: Node) -> tuple[View, Node] | None:
+        """The element as it is now, if it still shows."""
+        if now := self.tree(view.window):
+            return next(((now, each) for each in now.root.walk() if each.path == node.path), None)
+        return None
+
     def pixels(self, window: Window) -> View:
         lack = f"It has no accessibility tree. {self._no_bus}".strip()
         try:
@@ -131,3 +137,8 @@ def elements_of(view: View, nodes: Sequence[Node]) -> list[Element]:
         }
         for node, ref, names in zip(nodes, refs_of(view, nodes), actions, strict=True)
     ]
+
+
+def as_elements(matches: Sequence[tuple[View, Node]]) -> list[Element]:
+    views = dict.fromkeys(view for view, _ in matches)
+    return [e for view in views for e in elements_of(view, [n for v, n in matches if v is view])]

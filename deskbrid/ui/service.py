@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from deskbrid.host.bus.connection import Connection
     from deskbrid.ui.apps import Apps
 
-MOST_ELEMENTS, MOST_CHARACTERS = 20000, 4_000_000
-
 _REMEDY = "Install it and log in again: apt install at-spi2-core"
 _LAUNCHER = Peer("org.a11y.Bus", "The accessibility bus", _REMEDY)
 REGISTRY = Peer("org.a11y.atspi.Registry", "The accessibility registry", _REMEDY)
@@ -34,8 +32,15 @@ class AccessibilityBus(Bus):
         self._asked_on: Connection | None = None
         self._address = ""
 
-    def check(self) -> None:
-        self._session.require(_LAUNCHER)
+    def describe(self) -> str:
+        """For system.health. This switches nothing on."""
+        try:
+            self.require(REGISTRY)
+        except NotSupported as error:
+            lack = "Without it, ui actions see only what OCR reads."
+            cause, _, remedy = error.message.rpartition(". ")
+            raise NotSupported(f"There is no accessibility bus. {lack} {cause}. {remedy}") from None
+        return "AT-SPI"
 
     def address(self) -> str:
         launcher = self._launcher(_LAUNCHER.name)
@@ -56,6 +61,8 @@ class AccessibilityBus(Bus):
 
 
 class Accessibility(Service):
+    """Without a bus every window is read by OCR, so `system.health` is what tells of its lack."""
+
     mechanism = "AT-SPI, or else OCR"
 
     def __init__(self, bus: AccessibilityBus, reader: ScreenReader) -> None:
@@ -64,12 +71,6 @@ class Accessibility(Service):
         self.changes = 0
         self._lock = threading.Lock()
         self._apps: Apps | None = None
-
-    def check(self) -> None:
-        try:
-            self.bus.check()
-        except NotSupported:
-            self.reader.check()
 
     def apps(self) -> "Apps":
         from deskbrid.ui.apps import Apps

@@ -3,18 +3,20 @@
 import math
 
 from deskbrid import waiting
-from deskbrid.protocol.errors import BackendError, InvalidParams, NotSupported, PermissionDenied
+from deskbrid.protocol import limits
+from deskbrid.protocol.errors import BackendError, InvalidParams, PermissionDenied
 from deskbrid.protocol.phrases import quote
-from deskbrid.ui import atspi, clicking
+from deskbrid.protocol.records import Window
+from deskbrid.ui import atspi, clicking, sight
 from deskbrid.ui.apps import App
 from deskbrid.ui.details import VALUE_CHARACTERS, abridged, find_masked, number_text
 from deskbrid.ui.hands import Hands
 from deskbrid.ui.locator import Need
 from deskbrid.ui.node import Node, View
-from deskbrid.ui.service import MOST_CHARACTERS
 
 _NUMERIC = ("slider", "spinbutton")
-_FOCUS_SECONDS = 0.5
+_FOCUS_SECONDS, _READ_BACK_SECONDS = 1, 2.5
+_BREAKS = str.maketrans("\u2028\u2029", "\n\n")
 
 
 def _takes_text(node: Node) -> bool:
@@ -39,9 +41,9 @@ def _entry_of(node: Node) -> Node:
 
 def _whole_text(app: App, node: Node) -> str | None:
     count = app.ask_one(node.path, atspi.CHARACTER_COUNT)
-    if count and count > MOST_CHARACTERS:
+    if count and count > limits.ELEMENT_CHARACTERS:
         raise InvalidParams(
-            f"The text has {count} characters, past the limit of {MOST_CHARACTERS}."
+            f"The text has {count} characters, past the limit of {limits.ELEMENT_CHARACTERS}."
         )
     # GTK 4 does not take -1 for the end.
     text: str | None = app.ask_one(node.path, atspi.text_up_to(count)) if count else None
@@ -79,27 +81,16 @@ def _content(view: View, node: Node) -> str:
 
 def set_text(hands: Hands, view: View, field: Node, text: str) -> None:
     """Returns once the field is seen to hold the text."""
-    if not (app := view.app):
-        raise NotSupported(
-            "The window has no accessibility tree, so its fields cannot be told from its labels. "
-            "Click the field, and use input.keyboard."
-        )
+    if not view.app:
+        return sight.set_text(hands, view, field, text)
     node = _entry_of(field)
-    interfaces = {
-        name.removeprefix(atspi.PREFIX) for name in app.ask_one(node.path, atspi.INTERFACES) or ()
-    }
-    if node.role in _NUMERIC and "Value" in interfaces and not node.in_document:
-        field.value = _set_number(app, node, text)
+    if node.role == "slider" or (node.role == "spinbutton" and not node.in_document):
+        field.value = _set_number(view.app, node, text)
         return
     if "\n" in text and node.role != "document" and not node.bits & atspi.MULTI_LINE:
         raise InvalidParams(f"{quote(field.name)} holds one line, and the text has a line break.")
-    if node.role == "slider":
-        field.value = _set_number(app, node, text)
-        return
-    setter = atspi.method("EditableText.SetTextContents", "s", text)
-    if "EditableText" not in interfaces or not app.tell(node.path, setter):
-        _type_into(app, hands, view, node, text)
-    _read_back(app, hands, view, node, text)
+    put_text(hands, view, field, text)
+    read_back(hands, view, field, text)
     field.value = None if node.is_password else abridged(text, len(text))
     view.refresh(field)
 
@@ -117,61 +108,71 @@ def _set_number(app: App, node: Node, text: str) -> str:
         )
     app.tell(node.path, atspi.set_value(number))
 
-    def held() -> float:
+    def present() -> float:
         now: float | None = app.ask_one(node.path, atspi.VALUE)
         return math.nan if now is None else now
 
     if not waiting.wait_until(
-        lambda: math.isclose(held(), number, rel_tol=1e-6), waiting.briefly(1)
+        lambda: math.isclose(present(), number, rel_tol=1e-6), waiting.briefly(1)
     ):
-        raise BackendError(f"{quote(node.name)} holds {number_text(held())}, not {quote(text)}.")
+        raise BackendError(f"{quote(node.name)} holds {number_text(present())}, not {quote(text)}.")
     return number_text(number)
 
 
-def _type_into(app: App, hands: Hands, view: View, node: Node, text: str) -> None:
-    window = hands.focus(view.window)
+def put_text(hands: Hands, view: View, field: Node, text: str) -> None:
+    app, node = view.reachable_app, _entry_of(field)
+    setter = atspi.method("EditableText.SetTextContents", "s", text)
+    if not (app.implements(node.path, "EditableText") and app.tell(node.path, setter)):
+        window = give_focus(hands, view, node)
+        hands.press(window, "ctrl+a", *([] if text else ["BackSpace"]))
+        if text:
+            hands.enter(window, text, is_prose=node.role in ("document", "paragraph"))
+
+
+def give_focus(hands: Hands, view: View, field: Node) -> Window:
+    app, node, window = view.reachable_app, _entry_of(field), hands.focus(view.window)
 
     def has_focus() -> bool:
-        states = app.ask([(each.path, atspi.STATE) for each in node.walk()])
-        return any(atspi.state_bits(state) & atspi.FOCUSED for state in states)
+        states = app.ask_each([field, *node.walk()], atspi.STATE)
+        return any(atspi.state_bits(state) & atspi.FOCUSED for _, state in states)
 
     if not has_focus():
-        app.tell(node.path, atspi.GRAB_FOCUS)
-        if not waiting.wait_until(has_focus, waiting.briefly(_FOCUS_SECONDS)):
+        is_asked = app.tell(node.path, atspi.GRAB_FOCUS)
+        if not (is_asked and waiting.wait_until(has_focus, waiting.briefly(_FOCUS_SECONDS))):
             clicking.click_for_real(hands, view, node)
-            if not waiting.wait_until(has_focus, waiting.deadline()):
-                raise BackendError(f"{quote(node.name)} takes no focus. Nothing was typed.")
-    hands.press(window, "ctrl+a", *([] if text else ["BackSpace"]))
-    if text:
-        hands.enter(window, text, is_prose=node.role in ("document", "paragraph"))
+            # GTK 4 gives the focus to a part of the entry that it does not list.
+            if not (app.is_gtk4 or waiting.wait_until(has_focus, waiting.deadline())):
+                raise BackendError(f"{quote(field.name)} takes no focus. Nothing was typed.")
+    return window
 
 
-def _read_back(app: App, hands: Hands, view: View, node: Node, text: str) -> None:
-    held: str | None = None
+def held(hands: Hands, view: View, field: Node) -> str | None:
+    """What a field holds now."""
+    text = _whole_text(view.reachable_app, node := _entry_of(field))
+    if text is None or atspi.EMBEDDED in text:
+        again = hands.scene.again(view, node)
+        return again and text_of(*again)
+    return text
+
+
+def read_back(hands: Hands, view: View, field: Node, text: str) -> None:
+    app, node = view.reachable_app, _entry_of(field)
+    now: str | None = None
 
     def holds_it() -> bool:
-        nonlocal held
+        nonlocal now
         find_masked(app, [node])
         if node.is_password:
-            # Qt and Chromium count in UTF-16, and Qt says 0 for a password.
+            # Qt and Chromium count in UTF-16, and Qt may say 0 for a password.
             lengths = len(text), len(text.encode("utf-16-le")) // 2, *[0][: app.toolkit == "Qt"]
             return app.ask_one(node.path, atspi.CHARACTER_COUNT) in lengths
-        held = _whole_text(app, node)
-        if held is None or atspi.EMBEDDED in held:
-            fresh = hands.scene.tree(view.window)
-            again = [each for each in fresh.root.walk() if each.path == node.path] if fresh else []
-            held = text_of(fresh, again[0]) if fresh and again else None
-        return held is not None and _same(held, text)
+        now = held(hands, view, node)
+        return now is not None and now.translate(_BREAKS) in (text, text.replace("\r\n", "\n"))
 
-    if not waiting.wait_until(holds_it, waiting.briefly(waiting.PATIENCE)):
-        what = "something else" if held is None else quote(held)
+    if not waiting.wait_until(holds_it, waiting.briefly(_READ_BACK_SECONDS)):
         raise BackendError(
-            f"{quote(node.name)} holds {what} instead. The app limits or rewrites its text.",
-            value=held and held[:VALUE_CHARACTERS],
+            f"The {field.role} {quote(field.name)} holds "
+            f"{'something else' if now is None else quote(now)} instead. "
+            "The app limits or rewrites its text.",
+            value=now and abridged(now, len(now)),
         )
-
-
-def _same(held: str, text: str) -> bool:
-    """Toolkits have line breaks of their own."""
-    breaks = str.maketrans("\u2028\u2029", "\n\n")
-    return held.translate(breaks) == text.replace("\r\n", "\n").translate(breaks) or held == text

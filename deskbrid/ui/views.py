@@ -5,17 +5,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from deskbrid.backends.desktop import Desktop
+from deskbrid.protocol import limits
 from deskbrid.protocol.geometry import bounds, overlap
 from deskbrid.protocol.records import Rect, Window
 from deskbrid.ui import atspi, labels, placement, pruning, roles
 from deskbrid.ui.apps import App
 from deskbrid.ui.node import Node, View
-from deskbrid.ui.service import MOST_ELEMENTS
 from deskbrid.ui.walk import Walk, area
 
 _MOST_TOP_LEVELS = 500
 _CLOSE_FIT = 8
-_FRAME = 23
 
 
 class _Top(NamedTuple):
@@ -146,14 +145,17 @@ def read(
     pruning.prune(root)
     labels.name_fields(root, by_path)
     root.name = window["title"]
-    root.role = "window" if root.role_number == _FRAME or root.role == "group" else "dialog"
+    root.role = (
+        "dialog" if roles.BY_NUMBER.get(root.role_number) in ("dialog", "alert") else "window"
+    )
     fit = placement.fit([anchor for anchor in anchors if anchor], areas)
     view = View(window, root, app, fit and fit[1], blocked_by=_blocker(own, tops))
     for node in by_path.values():
+        view.has_gtk_chooser |= node.role_number == roles.FILE_CHOOSER
         node.bounds = placement.to_desktop(node.bounds, view.mapping)
     root.bounds = window["geometry"] if areas else None
     if walk.is_truncated:
-        view.problem = f"Its tree was read only in part: at most {MOST_ELEMENTS} elements are."
+        view.problem = f"Its tree was read only in part: at most {limits.ELEMENTS} elements are."
     return view
 
 

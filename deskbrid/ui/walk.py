@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from deskbrid import waiting
+from deskbrid.protocol import limits
 from deskbrid.protocol.geometry import rect
 from deskbrid.protocol.records import Rect
 from deskbrid.ui import atspi, details, roles
 from deskbrid.ui.apps import App
 from deskbrid.ui.node import Node
-from deskbrid.ui.service import MOST_ELEMENTS
 
 _DEEPEST = 150
 #: Of a table or list with more children, only those around the part on show are read.
@@ -17,6 +17,7 @@ _NODES_AT_ONCE = 1000
 _COLLECTIONS = ("table", "tree", "list", "combobox")
 # GTK 3 puts what is nowhere at the least integer.
 _FARTHEST = 1 << 30
+_UNSEEN = dict.fromkeys(map(ord, atspi.EMBEDDED + "\u200e\u200f\u2066\u2067\u2068\u2069"))
 
 
 def area(extents: Sequence[int] | None) -> Rect | None:
@@ -40,7 +41,7 @@ class Walk:
             pending, level = level, []
             for start in range(0, len(pending), _NODES_AT_ONCE):
                 part = pending[start : start + _NODES_AT_ONCE]
-                is_spent = self._count >= MOST_ELEMENTS or not waiting.remaining(self._until)
+                is_spent = self._count >= limits.ELEMENTS or not waiting.remaining(self._until)
                 if depth == _DEEPEST or (depth and is_spent):
                     self.is_truncated = True
                     for parent, _ in part:
@@ -87,15 +88,17 @@ class Walk:
                 continue
             parent = node.parent
             parent.children.append(node)
-            node.role_number, node.role = number, roles.BY_NUMBER.get(number, "group")
+            node.role_number, node.role = number, self._role(parent, number, count)
+            if self._app.is_gtk4 and name == "GtkFileChooserWidget":
+                node.role_number = roles.FILE_CHOOSER
             node.name, node.is_password = self._clean(name or ""), number == roles.PASSWORD
             node.in_document = parent.in_document or node.role == "document"
             node.in_scroller = parent.in_scroller or node.is_scroller
             if not node.bounds and (node.role != "group" or node.name or node.is_scroller):
                 placed.append(node)
             if count and not node.is_password and not self._is_closed_list(node):
-                most = _MOST_ITEMS if node.role in _COLLECTIONS else MOST_ELEMENTS
-                if count > (MOST_ELEMENTS if self._with_hidden else most) or count < 0:
+                most = _MOST_ITEMS if node.role in _COLLECTIONS else limits.ELEMENTS
+                if count > (limits.ELEMENTS if self._with_hidden else most) or count < 0:
                     crowded.append((node, count % (1 << 32)))
                 else:
                     parents.append(node)
@@ -107,11 +110,19 @@ class Walk:
         level = [(node, path) for node, children in listed for _, path in children or ()]
         return level + [(node, path) for node, count in crowded for path in self._some(node, count)]
 
+    def _role(self, parent: Node, number: int, child_count: int | None) -> str:
+        role = roles.BY_NUMBER.get(number, "group")
+        if role == "menuitem" and child_count and self._app.toolkit == "Qt":
+            return "menu"
+        # Qt calls a box with a border a frame.
+        is_inner = number in (roles.FRAME, roles.FILE_CHOOSER) and parent.path
+        return "group" if is_inner else role
+
     def _clean(self, name: str) -> str:
         """Early GTK 4 names a widget that has no name after its class."""
         if self._app.is_gtk4 and name.startswith(("Gtk", "Adw")) and name[3:4].isupper():
             return name if " " in name else ""
-        return name.replace(atspi.EMBEDDED, "")
+        return name if name.isascii() else name.translate(_UNSEEN)
 
     def _is_closed_list(self, node: Node) -> bool:
         """Qt calls all the items of a closed combobox showing."""

@@ -38,12 +38,20 @@ def on_desktop(box: Rect, size: tuple[int, int], region: Rect) -> Rect:
     )
 
 
-def encode(frame: Frame, image_format: str, max_size: int | None) -> Encoded:
+def to_frame(image: Image.Image) -> Frame:
+    return Frame(*image.size, image.width * 3, "RGB", memoryview(image.tobytes()))
+
+
+def shrunk(frame: Frame, max_size: int | None) -> Frame:
     shrink = (max_size or 0) / max(frame.width, frame.height)
-    if 0 < shrink < 1:
-        width, height = (max(1, round(side * shrink)) for side in (frame.width, frame.height))
-        small = to_image(frame).resize((width, height), Image.Resampling.HAMMING)
-        frame = Frame(width, height, width * 3, "RGB", memoryview(small.tobytes()))
+    if not 0 < shrink < 1:
+        return frame
+    width, height = (max(1, round(side * shrink)) for side in (frame.width, frame.height))
+    return to_frame(to_image(frame).resize((width, height), Image.Resampling.HAMMING))
+
+
+def encode(frame: Frame, image_format: str, max_size: int | None) -> Encoded:
+    frame = shrunk(frame, max_size)
     if image_format == "png":
         return Encoded(_png.encode(frame), frame.width, frame.height, "png")
     file = io.BytesIO()

@@ -335,7 +335,8 @@ def test_capabilities_and_health(desktop, client):
         name for name in desktop.unsupported if " " not in name
     }
     assert all(capabilities[name]["reason"] for name in refused)
-    assert [check for check in client.system_health()["checks"] if not check["ok"]] == []
+    checks = client.system_health()["checks"]
+    assert [check for check in checks if not (check["ok"] or check.get("optional"))] == []
 
 
 DESKTOP_DOMAINS = ("windows", "workspaces", "layout", "monitor", "input", "clipboard", "screenshot")

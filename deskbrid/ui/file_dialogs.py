@@ -1,0 +1,140 @@
+"""Completing an open or save dialog: GTK's, Qt's, KDE's or LibreOffice's."""
+
+import os
+from collections import Counter
+from typing import NamedTuple
+
+from deskbrid import waiting
+from deskbrid.control import windows as control
+from deskbrid.control.matching import label, matching_windows
+from deskbrid.protocol.errors import BackendError, InvalidParams, NotFound
+from deskbrid.protocol.phrases import quote
+from deskbrid.protocol.records import Window
+from deskbrid.ui import clicking, locator, texts
+from deskbrid.ui.hands import Hands
+from deskbrid.ui.names import plain
+from deskbrid.ui.node import Node, View
+from deskbrid.ui.scene import Scene
+
+_FIELD_NAMES = ("file name", "filename", "name")
+_OPENS = {"open", "choose", "select", "upload", "import", "insert"}
+_SAVES = {"save", "export"}
+_REPLACES = {"replace", "overwrite", "yes"}
+_CLOSING_SECONDS = 10
+
+
+class _Dialog(NamedTuple):
+    view: View
+    #: Where the path goes. GTK's open dialog shows that only when asked to.
+    field: Node | None
+    #: In doubt it is taken to save, so that nothing is replaced unasked.
+    is_surely_open: bool
+
+
+def _recognise(view: View) -> _Dialog | None:
+    nodes = list(view.root.walk())
+    counts = Counter(node.role for node in nodes)
+    buttons = {plain(node.name) for node in nodes if node.role == "button"}
+    fields = [node for node in nodes if texts.TAKES_TEXT.suits(node) and not node.in_document]
+    named = [node for name in _FIELD_NAMES for node in fields if plain(node.name) == name]
+    if view.has_gtk_chooser:
+        # A dialog that saves starts with a labelled field, in any language.
+        first = next((node for node in nodes if node in fields or node.role == "list"), None)
+        field = first if first in fields and first and first.is_labelled else None
+        return _Dialog(view, field, field is None)
+    lists = counts["list"] + counts["table"] + counts["tree"]
+    is_qt_shaped = lists >= 2 and counts["combobox"] >= 2 and len(fields) == 1
+    is_by_words = lists and named and buttons & (_OPENS | _SAVES)
+    if not (is_by_words or (is_qt_shaped and view.root.role == "dialog")):
+        return None
+    return _Dialog(view, (named or fields)[0], bool(buttons & _OPENS) and not buttons & _SAVES)
+
+
+def _wait_for_dialog(scene: Scene, window_id: str | None) -> _Dialog:
+    for _ in locator.looks(scene, waiting.deadline(locator.PATIENCE)):
+        windows = scene.refresh()
+        for window in matching_windows(windows, window_id) if window_id else windows:
+            view = scene.is_showing(window) and scene.tree(window, locator.APP_PATIENCE)
+            if view and view.blocked_by is None and (dialog := _recognise(view)):
+                return dialog
+    raise NotFound(
+        "No open or save dialog with an accessibility tree appeared. Open one first.",
+        timed_out=True,
+    )
+
+
+def choose(hands: Hands, path: str, window_id: str | None, overwrite: bool) -> Window:
+    """Returns the dialog once it has closed."""
+    dialog = _wait_for_dialog(hands.scene, window_id)
+    if dialog.is_surely_open and not os.path.exists(path):
+        raise NotFound(f"{path} does not exist, so the dialog cannot open it.")
+    if not os.path.isdir(folder := os.path.dirname(path)):
+        raise NotFound(f"The folder {folder} does not exist. Make it with files.mkdir.")
+    if os.path.lexists(path) and not (overwrite or dialog.is_surely_open or os.path.isdir(path)):
+        raise InvalidParams(f"{path} exists. Pass overwrite to replace it.")
+    with hands.gestures:
+        window = hands.focus(dialog.view.window)
+        known = {each["id"] for each in hands.scene.windows}
+        view, field = (dialog.view, dialog.field) if dialog.field else _location(hands, dialog.view)
+        texts.give_focus(hands, view, field)
+        _enter(hands, view, field, path)
+        hands.press(window, "Return")
+        _see_it_close(hands, window, known, overwrite)
+        clicking.settle(view)
+    return window
+
+
+def _location(hands: Hands, view: View) -> tuple[View, Node]:
+    """Ctrl+L would hide the field again if it were showing; a slash only ever shows it."""
+
+    def field() -> tuple[View, Node] | None:
+        now = hands.scene.tree(view.window)
+        for node in now.root.walk() if now else ():
+            if now and node.role == "textbox" and (node.value or "").endswith("/"):
+                return now, node
+        return None
+
+    clicking.settle(view)
+    hands.press(view.window, "slash")
+    if found := waiting.wait_until(field, waiting.deadline()):
+        return found
+    raise BackendError(f"{label(view.window)} shows no field for a path.")
+
+
+def _enter(hands: Hands, view: View, field: Node, path: str) -> None:
+    """GTK completes a name that starts another file's, and selects what it has added."""
+    texts.put_text(hands, view, field, path)
+    clicking.settle(view)
+    if view.has_gtk_chooser and texts.held(hands, view, field) != path:
+        hands.press(view.window, "Delete")
+    texts.read_back(hands, view, field, path)
+
+
+def _see_it_close(hands: Hands, dialog: Window, known: set[str], overwrite: bool) -> None:
+    scene = hands.scene
+    for _ in locator.looks(scene, waiting.deadline(_CLOSING_SECONDS)):
+        for window in scene.refresh():
+            is_new = window["id"] not in known and window["pid"] == dialog["pid"]
+            view = scene.tree(window) if is_new else None
+            # What comes after the dialog has closed is the app's own business.
+            if view and not view.is_silent and control.look_up(scene.windows_port, dialog):
+                known.add(window["id"])
+                _answer(hands, view, overwrite)
+        if not control.look_up(scene.windows_port, dialog):
+            return
+    raise BackendError(
+        f"{label(dialog)} did not take the path, and is still open. ui.snapshot may show why.",
+        timed_out=True,
+    )
+
+
+def _answer(hands: Hands, question: View, overwrite: bool) -> None:
+    nodes = list(question.root.walk())
+    replace = [node for node in nodes if node.role == "button" and plain(node.name) in _REPLACES]
+    if replace and overwrite:
+        return clicking.click(hands, question, replace[0])
+    words = " ".join(" ".join(node.name.split()) for node in nodes if node.role == "label")
+    if replace:
+        hands.press(hands.focus(question.window), "Escape")
+        raise InvalidParams(f"The app asks: {quote(words)} Pass overwrite to replace the file.")
+    raise BackendError(f"{label(question.window)} is in the way: {quote(words)}", text=words)

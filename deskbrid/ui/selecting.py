@@ -1,0 +1,120 @@
+"""Choosing an option of a combobox, list, table or row of tabs."""
+
+from deskbrid import waiting
+from deskbrid.protocol.errors import BackendError, InvalidParams, NotFound, NotSupported
+from deskbrid.protocol.phrases import did_you_mean, nearest, quote
+from deskbrid.ui import atspi, clicking, placement
+from deskbrid.ui.apps import App
+from deskbrid.ui.hands import Hands
+from deskbrid.ui.locator import Need
+from deskbrid.ui.names import best_named
+from deskbrid.ui.node import Node, View
+from deskbrid.ui.walk import Walk
+
+_HOLDERS = ("combobox", "list", "table", "tablist", "tree")
+HAS_OPTIONS = Need(lambda node: node.role in _HOLDERS, "a list of options", is_for_input=True)
+_OPTIONS = ("cell", "listitem", "menuitem", "tab")
+_READING_SECONDS = 10
+_LISTED = 20
+
+
+def select(hands: Hands, view: View, holder: Node, name: str) -> None:
+    """Returns once the option is seen to be selected."""
+    if not (app := view.app):
+        raise NotSupported(
+            "The window has no accessibility tree, so its options cannot be listed. "
+            "Open the list with ui.click, and click the option's text."
+        )
+    if holder.role == "combobox":
+        _choose(app, hands, view, holder, name)
+    else:
+        option = _pick(holder, _options(app, view, holder), name)
+        if not option.bits & atspi.SELECTED:
+            _mark(app, hands, view, option)
+        holder.value = option.name
+
+
+def _options(app: App, view: View, holder: Node) -> list[Node]:
+    """Hidden ones too."""
+    options = []
+    stack = Walk(app, waiting.deadline(_READING_SECONDS), with_hidden=True).read([holder.path])
+    for root in stack:
+        root.parent = holder.parent
+    while stack:
+        node = stack.pop()
+        node.bounds = placement.to_desktop(node.bounds, view.mapping)
+        is_row = app.is_gtk4 and node.parent and node.parent.role == "list"
+        if node.role in _OPTIONS or is_row:
+            inner = (each.name for each in node.walk() if each.role in ("label", "cell"))
+            node.name = node.name.strip() or " ".join(filter(None, inner)).strip()
+            options.append(node)
+        else:
+            stack += reversed(node.children)
+    return options
+
+
+def _pick(holder: Node, options: list[Node], name: str) -> Node:
+    found, _ = best_named(options, name)
+    names = [option.name for option in found or options if option.name]
+    listed = ", ".join(map(quote, names[:_LISTED])) + ", ..." * (len(names) > _LISTED)
+    if len(found) > 1:
+        raise InvalidParams(f"{quote(name)} fits {len(found)} options: {listed}.", matches=names)
+    if not found:
+        by_case = {each.lower(): each for each in names}
+        close = [by_case[each] for each in nearest(name, by_case)]
+        hint = did_you_mean(list(map(quote, close)), f"It has {listed or 'none'}.")
+        raise NotFound(f"The {holder.role} has no option {quote(name)}. {hint}", nearest=close)
+    if not found[0].is_enabled:
+        raise NotFound(f"The option {quote(found[0].name)} is disabled.")
+    return found[0]
+
+
+def _mark(app: App, hands: Hands, view: View, option: Node) -> None:
+    def is_selected() -> bool:
+        # Qt's tabs show it only by the focus.
+        wanted = atspi.SELECTED | (atspi.FOCUSED if option.role == "tab" else 0)
+        return not view.refresh(option) or bool(option.bits & wanted)
+
+    if option.role == "tab" or option.in_document:
+        clicking.click(hands, view, option)
+    elif not (option.role == "listitem" and clicking.select_child(app, option)):
+        clicking.click_for_real(hands, view, option)
+    if not waiting.wait_until(is_selected, waiting.deadline()):
+        raise BackendError(f"The app did not select {quote(option.name)}.")
+    clicking.settle(view)
+
+
+def _choose(app: App, hands: Hands, view: View, box: Node, name: str) -> None:
+    if app.is_gtk4:
+        option = _choose_by_keys(app, hands, view, box, name)
+    elif (option := _pick(box, _options(app, view, box), name)).name != box.value:
+        if option.in_document:
+            clicking.click(hands, view, option)
+        elif not clicking.select_child(app, option, box):
+            _choose_by_keys(app, hands, view, box, name)
+
+    def shows_it() -> bool:
+        again = hands.scene.again(view, box)
+        # Choosing may have replaced the page.
+        box.value = again[1].value if again else option.name
+        return box.value == option.name
+
+    if not waiting.wait_until(shows_it, waiting.deadline()):
+        raise BackendError(f"The combobox shows {quote(box.value)}, not {quote(option.name)}.")
+    clicking.settle(view)
+
+
+def _choose_by_keys(app: App, hands: Hands, view: View, box: Node, name: str) -> Node:
+    """In the open list, where passing over an option does not choose it."""
+    window = hands.focus(view.window)
+    clicking.click_for_real(hands, view, box)
+    options = waiting.wait_until(lambda: _options(app, view, box), waiting.deadline()) or []
+    clicking.settle(view)
+    try:
+        option = _pick(box, options, name)
+    except (NotFound, InvalidParams):
+        hands.press(window, "Escape")
+        raise
+    steps = sum(each.is_enabled for each in options[: options.index(option)])
+    hands.press(window, "Home", *["Down"] * steps, "Return")
+    return option
