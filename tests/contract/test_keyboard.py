@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from deskbrid import BackendError, InvalidParams, NotFound
+from deskbrid import BackendError, InvalidParams, NotFound, NotSupported
 from tests.rigs.daemon import next_event
 from tests.rigs.poll import SLOWNESS, becomes, until
 from tests.rigs.sandbox import stopped
@@ -54,7 +54,8 @@ def test_a_shortcut_works_with_no_latin_layout(desktop, client, apps, kind):
     type_text(client, "Нет")
     client.input_keyboard("combo", keys=["ctrl", "a"])
     type_text(client, "Да")
-    becomes(app.text, "Да")
+    # GTK finds a shortcut's letter only in the keymap, so it ignores a person's Ctrl+A here too.
+    becomes(app.text, "Да" if desktop.can_lend_keys or kind != "gtk" else "НетДа")
 
 
 def test_a_layout_that_is_not_set_up_is_refused(client):
@@ -131,7 +132,11 @@ def test_a_key_held_elsewhere_and_let_go_midway(desktop, daemon, client, apps, h
     set_super(True)
     with ThreadPoolExecutor() as pool:
         typing = pool.submit(type_text, daemon.client(), text, delay_ms=20)
-        until(app.text)
+        if desktop.waits_for_held_modifiers:
+            with pytest.raises(TimeoutError):
+                typing.result(timeout=0.5)
+        else:
+            until(app.text)
         set_super(False)
         typing.result()
     becomes(app.text, text)
@@ -168,6 +173,10 @@ def test_the_first_key_of_a_new_daemon_arrives(desktop, daemon, apps):
 )
 def test_combinations(desktop, client, apps, keys, expected):
     app = apps.gtk(color="white")
+    if keys == "F20" and not desktop.can_lend_keys:
+        with pytest.raises(NotSupported, match="no keys for F20"):
+            client.input_keyboard("combo", keys=keys)
+        return
     client.input_keyboard("combo", keys=keys)
     until(lambda: presses(app))
     becomes(app.held, [])

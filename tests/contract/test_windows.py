@@ -18,6 +18,11 @@ def geometry(client, app):
     return client.windows_get(app.id)["geometry"]
 
 
+def outlined(frame, line):
+    x, y, width, height = frame.values()
+    return {"x": x - line, "y": y - line, "width": width + 2 * line, "height": height + 2 * line}
+
+
 def test_a_window_is_listed_as_it_is(desktop, client, apps):
     app = apps.gtk("Notes – żółw", app_id="org.example.Notes")
     (window,) = client.windows_list()
@@ -94,7 +99,8 @@ def test_geometry_is_the_visible_frame_and_feeds_back(desktop, client, apps, kin
     for _ in range(10):
         client.windows_move_resize(app.id, **{**placed, "x": placed["x"] + 40})
         assert client.windows_move_resize(app.id, **placed)["geometry"] == placed
-    becomes(lambda: painted_box(desktop.screen()), placed)
+    line = 0 if kind == "own_frame" else desktop.outline
+    becomes(lambda: painted_box(desktop.screen()), outlined(placed, line))
 
 
 def test_only_the_given_values_change(client, apps):
@@ -166,7 +172,7 @@ def test_a_size_that_the_app_forbids_is_an_error_or_really_shown(desktop, client
         # A compositor may give a window a frame larger than its content.
         after = client.windows_move_resize(app.id, width=before["width"] + growth)["geometry"]
         assert after != before
-    becomes(lambda: painted_box(desktop.screen()), geometry(client, app))
+    becomes(lambda: painted_box(desktop.screen()), outlined(geometry(client, app), desktop.outline))
 
 
 def test_every_preset(desktop, client, apps):
@@ -195,7 +201,9 @@ def test_odd_titles(client, apps):
     app = apps.gtk()
     for title in ("two\nlines", 'quotes " \\ ; , [x] $(y)', "😀" * 200, "x"):
         app.set_title(title)
-        becomes(lambda: client.windows_get(app.id)["title"], title)
+        # KWin makes one line of every title.
+        forms = title, title.replace("\n", " ")
+        until(lambda forms=forms: client.windows_get(app.id)["title"] in forms)
 
 
 def test_churn(client, apps, events):

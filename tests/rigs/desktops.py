@@ -14,10 +14,13 @@ _RIGS = {
     "i3": ("x11", "X11Desktop", "i3"),
     "sway": ("wayland", "SwayDesktop"),
     "labwc": ("labwc", "LabwcDesktop"),
+    "kwin": ("kde", "KdeDesktop"),
+    "kwin_6": ("kde", "Kde6Desktop"),
+    "kwin_x11": ("kde", "KwinX11Desktop"),
     "hyprland_lua": ("hyprland", "HyprlandDesktop", "lua"),
     "hyprland_conf": ("hyprland", "HyprlandDesktop", "conf"),
 }
-_SLOW = {"labwc"}
+_SLOW = {"labwc", "kwin_6"}
 _CHOSEN = os.environ.get("TEST_DESKTOPS", "openbox i3 sway labwc").split()
 
 
@@ -32,7 +35,7 @@ def desktops(wayland_only=False):
             partial(_make, *_RIGS[name]), id=name, marks=[pytest.mark.slow] * (name in _SLOW)
         )
         for name in _CHOSEN
-        if not (wayland_only and _RIGS[name][0] == "x11")
+        if not (wayland_only and "x11" in f"{name} {_RIGS[name][0]}")
     ]
 
 

@@ -75,6 +75,13 @@ class Sandbox(contextlib.ExitStack):
 class DesktopSandbox(Sandbox):
     """One with a display server. A rig supplies `start_server` and `physical_key`."""
 
+    #: False where only the keys of the user's own layouts can be pressed.
+    can_lend_keys = True
+    #: True where keys wait for a modifier on another keyboard to be let go.
+    waits_for_held_modifiers = False
+    #: The width of a line that the desktop draws outside its frames, as part of their shadow.
+    outline = 0
+
     def __enter__(self):
         try:
             self.start_server()

@@ -27,6 +27,7 @@ class WaylandDesktop(DesktopSandbox):
     chromium_flags = ("--ozone-platform=wayland",)
     has_input_devices, knows_pids, tells_all_apps_maximized = False, True, False
     second_workspace, keeps_monitors_on = 2, False
+    person_command = (SYSTEM_PYTHON, "-m", "tests.rigs.wayland_person")
 
     def __init__(self, size="1280x800"):
         super().__init__()
@@ -51,7 +52,7 @@ class WaylandDesktop(DesktopSandbox):
         self.env.update({name: found[name] for name in _SESSION_VARIABLES if name in found})
         self.arrange_monitors()
         self._person = self.start(
-            *(SYSTEM_PYTHON, "-m", "tests.rigs.wayland_person"),
+            *self.person_command,
             **dict.fromkeys(("stdin", "stdout"), subprocess.PIPE),
             env={"TEST_SLOWNESS": SLOWNESS},
             stderr=None,

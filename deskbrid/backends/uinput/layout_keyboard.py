@@ -57,8 +57,14 @@ class LayoutKeyboard(Keyboard):
 
     def set_key(self, keysym: int, pressed: bool) -> None:
         if pressed:
-            self._press(keysym)
-        elif self._held.pop(keysym, None) is not None:
+            return self._press(keysym)
+        keycode = self._held.get(keysym)
+        if keycode is None and self._held and self._own_keymap:
+            # a and A are one key.
+            stroke = self._speller(self._own_keymap).key(keysym)
+            keycode = stroke.keycode if stroke else None
+        if keycode in self._held.values():
+            self._held = {sym: key for sym, key in self._held.items() if key != keycode}
             self._sender.keep_only(self._held.values())
             self._reader.catch_up()
 

@@ -20,7 +20,7 @@ _UPRIGHT = (
 def collage(region: Rect, pictures: Sequence[tuple[Output, Frame, bool]]) -> Frame:
     """At the highest scale among the monitors. A flag marks a frame that is upside down."""
     scale, layout = max(output.scale for output, _, _ in pictures), pictures[0][1].layout
-    whole = Image.new("RGBX", _box(region, region, scale, scale)[2:], 0)
+    whole = Image.new("RGBX", box_in(region, region, scale, scale)[2:], 0)
     for output, frame, is_upside_down in pictures:
         # Whatever the order of its colours, read as RGBX the buffer needs no copy.
         size, direction = (frame.width, frame.height), -1 if is_upside_down else 1
@@ -30,9 +30,9 @@ def collage(region: Rect, pictures: Sequence[tuple[Output, Frame, bool]]) -> Fra
         area = output.area
         shared = overlap(area, region) or area
         piece = image.crop(
-            _box(shared, area, image.width / area["width"], image.height / area["height"])
+            box_in(shared, area, image.width / area["width"], image.height / area["height"])
         )
-        left, top, right, bottom = _box(shared, region, scale, scale)
+        left, top, right, bottom = box_in(shared, region, scale, scale)
         if piece.size != (right - left, bottom - top):
             # At one scale the sizes differ only by rounding, and smoothing would blur the text.
             smooth = (
@@ -45,7 +45,7 @@ def collage(region: Rect, pictures: Sequence[tuple[Output, Frame, bool]]) -> Fra
     return Frame(whole.width, whole.height, whole.width * 4, layout, memoryview(whole.tobytes()))
 
 
-def _box(area: Rect, origin: Rect, across: float, down: float) -> tuple[int, int, int, int]:
+def box_in(area: Rect, origin: Rect, across: float, down: float) -> tuple[int, int, int, int]:
     """An area's edges in the pixels of an image that starts at `origin`; never empty."""
     left, top, right, bottom = edges(area)
     x, y = int((left - origin["x"]) * across), int((top - origin["y"]) * down)

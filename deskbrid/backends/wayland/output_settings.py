@@ -10,7 +10,7 @@ from deskbrid.protocol.errors import BackendError, NotFound, NotSupported, timed
 from deskbrid.protocol.geometry import edge_to_edge, edges
 from deskbrid.protocol.records import Mode, Monitor, Point
 
-_MIRRORED = 4
+MIRRORED = 4
 _VIRTUAL_NAMES = ("HEADLESS-", "WL-", "X11-")
 # A real monitor takes its time over a new mode.
 _MODESET_PATIENCE = 10
@@ -114,7 +114,7 @@ class OutputManagement(MonitorSettings):
         place = change.position or now
         setting.send("set_position", place["x"], place["y"])
         if change.rotation:
-            mirrored = head.value("transform", 0) & _MIRRORED
+            mirrored = head.value("transform", 0) & MIRRORED
             setting.send("set_transform", ROTATIONS.index(change.rotation) | mirrored)
         if change.scale:
             setting.send("set_scale", change.scale)

@@ -1,0 +1,256 @@
+"""Real KWin, with its permission checks on."""
+
+import json
+import re
+import shutil
+import subprocess
+
+from jeepney import DBusAddress, new_signal
+from PIL import Image
+
+from tests.rigs.buses import PROPERTIES, PrivateBus
+from tests.rigs.container import debian_root
+from tests.rigs.poll import until
+from tests.rigs.sandbox import DESKBRID, SYSTEM_PYTHON
+from tests.rigs.wayland import WaylandDesktop
+from tests.rigs.x11 import X11Desktop
+
+KWIN = "org.kde.KWin"
+_PERSONS_GRANT = """\
+[Desktop Entry]
+Type=Application
+Name=Person
+Exec={}
+X-KDE-DBUS-Restricted-Interfaces=org.kde.KWin.ScreenShot2
+X-KDE-Wayland-Interfaces=org_kde_kwin_fake_input
+"""
+_CONFIG = {
+    "kwinrc": """\
+[Desktops]
+Number=2
+[Effect-windowview]
+BorderActivateAll=9
+[Effect-overview]
+BorderActivate=9
+[Plugins]
+blurEnabled=false
+contrastEnabled=false
+shakecursorEnabled=false
+screenedgeEnabled=false
+""",
+    "breezerc": "[Common]\nShadowSize=ShadowNone\n",
+    "kglobalshortcutsrc": "[kwin]\nWindow Minimize=none,Meta+PgDown,Minimize Window\n",
+    "kdeglobals": "[KDE]\nAnimationDurationFactor=0\n",
+    # A slow test machine must not turn one press into several.
+    "kcminputrc": "[Keyboard]\nKeyRepeat=nothing\n",
+    "kscreenlockerrc": "[Daemon]\nAutolock=false\n",
+    # Plasma ships such a menu. With none, KWin sees no desktop entry and so no grant.
+    "menus/applications.menu": (
+        "<Menu><Name>Applications</Name><DefaultAppDirs/><Include><All/></Include></Menu>"
+    ),
+}
+_KWIN_6_PACKAGES = (
+    "kwin-wayland,kwin-common,kwin-style-breeze,xwayland,libgl1-mesa-dri,libkscreen-bin,"
+    "kde-spectacle,fonts-dejavu-core"
+)
+_HOLD_ROOT = """
+for folder in tmp dev proc; do mount --rbind /$folder "$0/$folder" || exit; done
+exec /usr/sbin/chroot "$0" sh -c 'echo; exec cat'
+"""
+
+
+def kwin_6_root():
+    return debian_root("kwin", _KWIN_6_PACKAGES, "--variant=apt")
+
+
+def _prepare(desktop):
+    for name, text in _CONFIG.items():
+        (path := desktop.home / ".config" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    return PrivateBus(desktop)
+
+
+class KdeDesktop(WaylandDesktop):
+    """KWin 5.27. Its monitors are there from the start, and all but the first are off."""
+
+    name, unsupported = "kde", frozenset()
+    can_lend_keys, outline = False, 1
+    kwin = "/usr/bin/kwin_wayland"
+    #: What to put before a program of KWin's own release, and before one that needs a grant.
+    in_its_root = in_its_sight = ()
+
+    def __init__(self, size="1280x800", *, is_set_up=True, launcher="kwin_wayland"):
+        super().__init__(size)
+        self._launcher = launcher
+        self.env.update(XDG_CURRENT_DESKTOP="KDE", XDG_SESSION_TYPE="wayland")
+        self.bus = _prepare(self)
+        # Debian's has a file capability, which a container may forbid. A copy has none.
+        (programs := self.folder / "bin").mkdir()
+        shutil.copy(self.kwin, programs)
+        person = shutil.copy(SYSTEM_PYTHON, programs / "person")
+        self.person_command = (*self.in_its_sight, person, "-m", "tests.rigs.kde_person")
+        self.daemon_command = [*self.in_its_sight, *DESKBRID]
+        (entries := self.home / ".local/share/applications").mkdir(parents=True)
+        (entries / "person.desktop").write_text(_PERSONS_GRANT.format(person))
+        if is_set_up:
+            self.run(*DESKBRID, "setup")
+
+    def launch(self, log, *backend, **variables):
+        return self.start(
+            *(*self.in_its_root, self._launcher, "--xwayland", *(backend or ["--virtual"])),
+            *("--output-count", 2, "--width", self.size[0], "--height", self.size[1], self.report),
+            env={"PATH": f"{self.folder}/bin:/usr/bin", "QT_FORCE_STDERR_LOGGING": 1, **variables},
+            stderr=log,
+        )
+
+    def kscreen(self, *words):
+        return self.output(
+            *self.in_its_root,
+            *("kscreen-doctor", *words),
+            env={"QT_QPA_PLATFORM": "wayland", "KSCREEN_BACKEND_INPROCESS": 1},
+        )
+
+    def _outputs(self):
+        listed = json.JSONDecoder().raw_decode(self.kscreen("--json"))[0]["outputs"]
+        return sorted(listed, key=lambda output: output["name"])
+
+    def arrange_monitors(self):
+        self._layout, self._second = ("us", ""), self._outputs()[1]["name"]
+        self.kscreen(f"output.{self._second}.disable")
+
+    def add_monitor(self):
+        second = f"output.{self._second}"
+        self.kscreen(f"{second}.enable", f"{second}.position.{self.size[0]},0")
+
+    def monitor_as_seen(self, name):
+        (seen,) = (output for output in self._outputs() if output["name"] == name)
+        return (seen["pos"]["x"], seen["pos"]["y"], seen["scale"]) if seen["enabled"] else None
+
+    def person(self, method, *arguments):
+        if method == "move":
+            arguments = [
+                size * part // 1000 for size, part in zip(self.size, arguments, strict=True)
+            ]
+        super().person(method, *arguments)
+
+    def copy(self, data, mime_type=None, selection="clipboard"):
+        # KWin says nothing of an empty primary selection, which wl-copy takes for having none.
+        if selection == "primary":
+            self.person("select")
+        return super().copy(data, mime_type, selection)
+
+    def screen(self):
+        self.person("look", str(path := self.folder / "screen.bmp"), 0, 0, *self.size)
+        with Image.open(path) as picture:
+            return picture.copy()
+
+    def set_layout(self, layouts, variants=""):
+        if self._layout != (layouts, variants):
+            self._layout = layouts, variants
+            settings = f"[Layout]\nUse=true\nLayoutList={layouts}\nVariantList={variants}\n"
+            (self.home / ".config/kxkbrc").write_text(settings)
+            keyboard = DBusAddress("/Layouts", interface="org.kde.keyboard")
+            self.bus.connection.send(new_signal(keyboard, "reloadConfig"))
+            self.bus.call(KWIN, "/KWin", KWIN, "currentDesktop")
+
+    def keymap(self):
+        return [path.read_bytes() for path in self.home.glob(".config/kxkbrc")]
+
+    def script(self, text):
+        """Run this in KWin, and return once it has."""
+        end = f"callDBus('{KWIN}', '/Scripting', 'org.kde.kwin.Scripting', 'unloadScript', 'rig')"
+        (path := self.folder / "rig.js").write_text(f"{text}; {end}")
+        self.scripting("loadScript", str(path), "rig")
+        self.scripting("start")
+        until(lambda: self.scripting("isScriptLoaded", "rig") == (False,))
+
+    def scripting(self, method, *words):
+        scripting = KWIN, "/Scripting", "org.kde.kwin.Scripting"
+        return self.bus.call(*scripting, method, "s" * len(words) or None, *words)
+
+    def _with_window(self, window, text):
+        self.script(
+            "const all = workspace.windowList ? workspace.windowList() : workspace.clientList();"
+            f"const w = all.find(w => String(w.internalId) == '{window['native_id']}'); {text}"
+        )
+
+    def focus(self, window):
+        self._with_window(
+            window, "workspace[workspace.windowList ? 'activeWindow' : 'activeClient'] = w"
+        )
+
+    def nudge(self, window):
+        self._with_window(
+            window, "w.frameGeometry = {x: w.x + 30, y: w.y, width: w.width, height: w.height}"
+        )
+
+    def _desktops(self, method, *arguments, interface=f"{KWIN}.VirtualDesktopManager"):
+        return self.bus.call(KWIN, "/VirtualDesktopManager", interface, method, "ss", *arguments)
+
+    def _active_desktop(self):
+        current, listed = (
+            self._desktops("Get", f"{KWIN}.VirtualDesktopManager", name, interface=PROPERTIES)[0][1]
+            for name in ("current", "desktops")
+        )
+        return next(each[1:] for each in listed if each[1] == current)
+
+    def active_workspace_name(self):
+        return self._active_desktop()[1]
+
+    def give_workspace_only_a_name(self, name):
+        self._desktops("setDesktopName", self._active_desktop()[0], name)
+
+
+class Kde6Desktop(KdeDesktop):
+    """KWin 6 from a Debian 13 root. With no graphics device it gives no screenshots, so it draws
+    into an Xvfb, which shows its picture."""
+
+    unsupported = frozenset({"screenshot", "screenshot.ocr", "screenshot.diff", "color.pick"})
+    waits_for_held_modifiers = True
+
+    def __init__(self, size="1280x800", **options):
+        root = kwin_6_root()
+        self.kwin = root / "usr/bin/kwin_wayland"
+        # KWin can see the executable only of a process in its own user namespace.
+        holder = subprocess.Popen(
+            [
+                "unshare",
+                "--map-current-user",
+                "--keep-caps",
+                "--mount",
+                "sh",
+                "-c",
+                _HOLD_ROOT,
+                root,
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        assert holder.stdout.readline()
+        self.in_its_sight = ("nsenter", "-t", holder.pid, "--user", "--preserve-credentials")
+        self.in_its_root = (*self.in_its_sight, "--mount", "--root", "--wd")
+        super().__init__(size, **options)
+        self.callback(holder.communicate)
+        self._host = self.enter_context(X11Desktop(None, size))
+
+    def launch(self, log):
+        display, cookie = (self._host.env[name] for name in ("DISPLAY", "XAUTHORITY"))
+        return super().launch(log, "--x11-display", display, XAUTHORITY=cookie)
+
+    def arrange_monitors(self):
+        super().arrange_monitors()
+        tree = self._host.output("xwininfo", "-root", "-tree")
+        self._host.run("xdotool", "windowraise", min(re.findall(r"(0x\w+) \"KDE", tree)))
+
+    def screen(self):
+        return self._host.screen()
+
+
+class KwinX11Desktop(X11Desktop):
+    def __init__(self):
+        super().__init__("kwin_x11")
+        self.bus = _prepare(self)
+
+    def start_manager(self, name):
+        self.manager = self.bus.serve(KWIN, name, env={"KWIN_COMPOSE": "N"})
+        self.bus.call(KWIN, "/KWin", KWIN, "currentDesktop")
