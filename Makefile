@@ -7,7 +7,7 @@ HASH := \#
 listed = $(shell sed 's/$(HASH).*//' $(1))
 RUN_PACKAGES := python3 python3-xlib python3-pil python3-jeepney python3-psutil python3-pyte \
 	python3-evdev libxkbcommon-x11-0 libxkbregistry0 netcat-openbsd \
-	xvfb openbox dbus at-spi2-core xterm xfonts-base fonts-dejavu-core
+	xvfb openbox dbus at-spi2-core xterm xfonts-base fonts-dejavu-core tesseract-ocr
 TEST_PACKAGES := $(RUN_PACKAGES) $(call listed,tests/packages/*.txt)
 # For the TypeScript SDKs. Debian's would conflict with a Node.js from elsewhere.
 TEST_PACKAGES += $(if $(shell command -v npm),,nodejs npm)

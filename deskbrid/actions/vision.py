@@ -42,6 +42,7 @@ class ImageDifference(TypedDict):
     example={"window_id": "focused"},
     modules=("PIL",),
     check=lambda **given: check_target("path", **given),
+    instead_of_desktop="path",
 )
 def ocr(
     desktop: Desktop,
@@ -98,6 +99,7 @@ def _check_diff(diff_path: str | None = None, **given: object) -> None:
     example={"before_path": "~/before.png"},
     modules=("PIL",),
     check=_check_diff,
+    instead_of_desktop="after_path",
 )
 def diff(
     desktop: Desktop,

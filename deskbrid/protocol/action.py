@@ -39,6 +39,8 @@ class Action:
     inner: Callable[..., Iterable[Any]] | None = None
     #: For a condition: the action or event that tells the same, and whose rights it takes.
     acts_as: str = ""
+    #: A parameter that, if given, stands in for the desktop. The handler gets None for its parts.
+    instead_of_desktop: str = ""
 
     @property
     def description(self) -> str:
@@ -106,6 +108,7 @@ def action(
     check: Callable[..., object] | None = None,
     inner: Callable[..., Iterable[Any]] | None = None,
     acts_as: str = "",
+    instead_of_desktop: str = "",
     table: dict[str, Action] = ACTIONS,
 ) -> Callable[[Handler], Handler]:
     """Declare a handler: injected parts before its slash, wire parameters after its star."""
@@ -132,6 +135,7 @@ def action(
             check=check,
             inner=inner,
             acts_as=acts_as,
+            instead_of_desktop=instead_of_desktop,
         )
         return handler
 

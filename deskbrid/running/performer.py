@@ -107,8 +107,9 @@ class Performer(ConnectionService):
     def _parts(self, request: Request) -> dict[type, Any]:
         action = request.action
         require_modules(*action.modules)
-        if not any(map(comes_from_desktop, action.needs)):
-            return {Request: request}
+        parts = dict.fromkeys(filter(comes_from_desktop, action.needs))
+        if not parts or action.instead_of_desktop in request.values:
+            return {Request: request, **parts}
         guard, real = self._services[LockGuard], self._services[DesktopSource].current()
         desktop = GuardedDesktop(real, self._caller.rights, guard, action)
         try:

@@ -14,8 +14,6 @@ from deskbrid.protocol.parameters import SIZE_RANGE
 
 # Not all that Pillow knows: for some formats it runs other programs.
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP")
-_MOST_BYTES = 256 * limits.MIB
-_MOST_PIXELS = 50_000_000
 _ORIENTATION = 0x0112
 _BACKDROPS = (255, 0, 128)
 
@@ -26,8 +24,8 @@ warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 def load(path: str) -> Image.Image:
     """Upright and with 8 bits a colour: RGB, or RGBA if it can be transparent."""
     with trying_to(f"read {path}"), open_regular(path) as file:
-        if (size := os.fstat(file.fileno()).st_size) > _MOST_BYTES:
-            raise _too_large(path, f"{_MOST_BYTES // limits.MIB} MiB")
+        if (size := os.fstat(file.fileno()).st_size) > limits.IMAGE_BYTES:
+            raise _too_large(path, f"{limits.IMAGE_BYTES // limits.MIB} MiB")
         content = read_up_to(file, size)
     try:
         return _decoded(content, path)
@@ -44,13 +42,13 @@ def load(path: str) -> Image.Image:
 
 
 def _too_large(path: str, limit: str = "") -> InvalidParams:
-    limit = limit or f"{_MOST_PIXELS:,} pixels and {SIZE_RANGE[1]:,} a side"
+    limit = limit or f"{limits.IMAGE_PIXELS:,} pixels and {SIZE_RANGE[1]:,} a side"
     return InvalidParams(f"{path} is larger than the limit of {limit}. Crop or shrink it.")
 
 
 def _decoded(content: bytes, path: str) -> Image.Image:
     image: Image.Image = Image.open(io.BytesIO(content), formats=_FORMATS)
-    if image.width * image.height > _MOST_PIXELS or max(image.size) > SIZE_RANGE[1]:
+    if image.width * image.height > limits.IMAGE_PIXELS or max(image.size) > SIZE_RANGE[1]:
         raise _too_large(path)
     image.load()
     if image.getexif().get(_ORIENTATION, 1) != 1:

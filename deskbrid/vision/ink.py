@@ -14,6 +14,7 @@ _HEIGHT = 36
 _BORDER = 10
 _LONGEST_SIDE = 32_000
 _FAINTEST = 24
+_WEIGHTS = (0.3, 0.5, 0.2, 0)
 _SHADES = [value // 16 for value in range(256)]
 
 Color = tuple[int, ...]
@@ -41,7 +42,8 @@ def cut(image: Image.Image, strip: Area) -> Image.Image:
 
 def line_page(strip: Image.Image) -> Page | None:
     """None if nothing in the strip looks like ink."""
-    ink = _ink(strip, _backdrop(strip))
+    backdrop = _backdrop(strip)
+    ink = _without_shadow(strip, backdrop) or _ink(strip, backdrop)
     _erase_lines(ink)
     if not _even_out(ink):
         return None
@@ -56,7 +58,24 @@ def whole_page(image: Image.Image, scale: float) -> Page:
 
 
 def _ink(image: Image.Image, backdrop: Image.Image) -> Image.Image:
-    return ImageChops.difference(image, backdrop).convert("L", (0.3, 0.5, 0.2, 0))
+    return ImageChops.difference(image, backdrop).convert("L", _WEIGHTS)
+
+
+def _without_shadow(strip: Image.Image, backdrop: Image.Image) -> Image.Image | None:
+    """Where light and dark strokes go together, one kind is a shadow. Otherwise None."""
+    grey, behind = strip.convert("L"), backdrop.convert("L")
+    layers = ImageChops.subtract(grey, behind), ImageChops.subtract(behind, grey)
+    if min(peaks := [max(layer.tobytes()) for layer in layers]) < _FAINTEST:
+        return None
+    # The faint part of each is the texture of a wallpaper.
+    light, dark = (
+        layer.point([max(0, value - peak // 4) for value in range(256)])
+        for layer, peak in zip(layers, peaks, strict=True)
+    )
+    columns = zip(light.getprojection()[0], dark.getprojection()[0], strict=True)
+    if sum(map(all, columns)) < strip.width / 3:
+        return None
+    return dark if peaks[1] > 2.5 * peaks[0] else light
 
 
 def _enlarged(ink: Image.Image, zoom: float) -> Page:

@@ -70,17 +70,17 @@ def _continues(strip: Area, part: Area, widest_gap: float) -> bool:
     gap = part.left - strip.right
     if gap > widest_gap * tall.height or _shared_rows(strip, part) < short.height / 2:
         return False
-    if gap + 1 >= strip.height / 4 and is_square(strip):
+    if is_square(strip) and gap + 1 >= strip.height / 4 and strip.top + 2 <= part.top:
         return False
     if part.height < _SMALLEST_LETTER:
         return gap <= 2 or (strip.height <= _BODY_TEXT and not _is_bar(strip))
-    is_within_line = strip.width > 2 * strip.height and (gap <= 2 or part.width <= strip.height)
+    is_line = tall.width > 1.5 * tall.height
     if tall.height > 2.3 * short.height:
         is_punctuation = gap <= strip.height / 2 and part.width <= 2.5 * part.height
-        return short is part and is_within_line and is_punctuation
+        return short is part and is_line and is_punctuation
     # A border or an icon stands out both above and below the letters.
     overhang = min(short.top - tall.top, tall.bottom - short.bottom)
-    return overhang < max(4, 0.3 * short.height) or (short is part and is_within_line)
+    return is_line or overhang < max(3, 0.3 * short.height)
 
 
 def _single_lines(strip: Area, edges: Image.Image) -> list[Area]:
@@ -118,7 +118,7 @@ def _without_overlaps(strips: list[Area]) -> list[Area]:
                 continue
             if _is_frame_of(tall, short):
                 tall.right = tall.left
-            elif tall.height <= 2.3 * short.height or short.width < tall.height < tall.width / 3:
+            elif tall.height <= 2.3 * short.height:
                 other.take(strip)
                 break
         else:
@@ -166,7 +166,9 @@ def _gap(first: Area, second: Area) -> int:
 
 def _is_mark_of(line: Area, mark: Area) -> bool:
     is_small = mark.height <= 0.45 * line.height and mark.width <= line.height
-    is_word = mark.height >= _SMALLEST_LETTER and mark.width > 1.5 * mark.height
+    is_word = mark.height >= _SMALLEST_LETTER and (
+        mark.width > 1.5 * mark.height or mark.height < line.height / 8
+    )
     reach = 0 if is_square(line) or _is_bar(line) else 0.8 * line.height
-    is_near = _gap(line, mark) <= reach and -_shared_rows(line, mark) <= 0.2 * line.height
+    is_near = _gap(line, mark) <= reach and -_shared_rows(line, mark) <= 0.35 * line.height
     return is_small and is_near and not is_word

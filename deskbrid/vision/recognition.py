@@ -13,6 +13,7 @@ from typing import TypeVar
 from PIL import Image
 
 from deskbrid import waiting
+from deskbrid.protocol import limits
 from deskbrid.protocol.errors import InvalidParams
 from deskbrid.protocol.geometry import bounds
 from deskbrid.protocol.records import Rect
@@ -27,7 +28,6 @@ _ONE_LINE = 7
 # Work is measured in a strip's width over its height. Starting a process costs about this much.
 _START_WORK = 100
 _BATCH_WORK = 1500
-_MOST_STRIPS = 20_000
 _KEPT_WORDS = 30_000
 
 
@@ -58,10 +58,10 @@ class Recogniser:
             runs = (labels.split(line, bounds(w.box for w in line)["height"]) for line in lines)
             return Reading([Line(list(map(placed, row))) for row in runs])
         strips, rules = layout.find_strips(image, scale)
-        if len(strips) > _MOST_STRIPS:
+        if len(strips) > limits.OCR_STRIPS:
             raise InvalidParams(
-                f"The picture has more than the limit of {_MOST_STRIPS:,} pieces that look like "
-                "text. Read a part of it."
+                f"The picture has more than the limit of {limits.OCR_STRIPS:,} pieces that look "
+                "like text. Read a part of it."
             )
         words = self._words_of([ink.cut(image, strip) for strip in strips], language)
         rows = labels.arranged(image, list(zip(strips, words, strict=True)), rules)
