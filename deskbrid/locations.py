@@ -69,6 +69,10 @@ def read_config(decoder: json.JSONDecoder | None = None) -> tuple[dict[str, obje
     except UnicodeDecodeError:
         raise InvalidParams(f"{path} is not UTF-8. Save it again as UTF-8.") from None
     except json.JSONDecodeError as error:
+        # Python before 3.13 blames the bracket, which is usually on the next line.
+        before = text[: error.pos].rstrip()
+        if before.endswith(",") and text.startswith(("}", "]"), error.pos):
+            error = json.JSONDecodeError("Illegal trailing comma", text, len(before) - 1)
         raise InvalidParams(
             f"{path}, line {error.lineno}: {error.msg} (column {error.colno}). "
             "The file is plain JSON: straight double quotes, no comments, no trailing commas."

@@ -109,7 +109,8 @@ def test_config_files_that_are_fine(sandbox, content):
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [
-        (b'{\n  "log_level": "info",\n}', "line 3"),
+        (b'{\n  "log_level": "info",\n}', "line 2: Illegal trailing comma"),
+        (b'{\r\n"log_level": "info" ,\r\n\r\n}', "line 2: Illegal trailing comma"),
         (
             b'{\n\n  "loglevel": "info"\n}',
             'line 3: There is no setting "loglevel". Did you mean log_level',
