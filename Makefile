@@ -25,7 +25,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: run test test-all bench lint generate tools install uninstall deb clean
+.PHONY: run test test-all bench lint generate record tools install uninstall deb clean
 
 run:
 	$(call apt,$(RUN_PACKAGES))
@@ -49,6 +49,12 @@ lint: tools
 
 generate:
 	$(PYTHON) -m deskbrid.generator
+
+# The replies in deskbrid-actions(7). ONLY names scenes of tests/recording/scenes.py.
+record: tools
+	$(call apt,$(call listed,tests/packages/slow/host_bus.txt))
+	$(VENV)/python -m tests.recording $(ONLY)
+	@$(MAKE) -s generate
 
 tools:
 	$(call apt,$(TEST_PACKAGES))

@@ -1,13 +1,14 @@
 """Each scene starts what its actions need, and sends them in an order in which they succeed."""
 
 from deskbrid.protocol.action import ACTIONS
+from tests.rigs.accessible import make_accessible
 from tests.rigs.buses import Mock, PrivateBus
 from tests.rigs.container import Container
 from tests.rigs.daemon import Daemon
 from tests.rigs.media import start_dunst, start_mpv, start_pulseaudio
 from tests.rigs.mocks import bluez, logind, network_manager
 from tests.rigs.poll import until
-from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON, Sandbox
+from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON, Sandbox, end
 from tests.rigs.wayland import SwayDesktop
 from tests.rigs.x11 import X11Desktop
 
@@ -59,6 +60,23 @@ def x11(record):
     until(lambda: client.notification_history()["entries"])
     record("notification.close", **sent)
     record.each("notification.history notification.history.clear")
+
+
+def ui(record):
+    desktop = record.enter_context(X11Desktop())
+    make_accessible(desktop)
+    client = _daemon(record, desktop, "on X11, with a GTK app")
+    form = desktop.start(
+        SYSTEM_PYTHON, CHECKOUT / "tests/rigs/forms.py", "gtk3", desktop.home / "form"
+    )
+    client.wait_for("window_exists", {"title": "Order"})
+    record.each("ui.set_text ui.get_text ui.find ui.select")
+    record("ui.snapshot", window_id="Order")
+    record("ui.click", name="Submit")
+    end(form)
+    desktop.start("zenity", "--file-selection", "--save")
+    client.wait_for("window_exists", {"app_id": "zenity"})
+    record("ui.choose_file", path="~/notes.txt")
 
 
 def monitors(record):
@@ -184,4 +202,4 @@ def systemd(record):
     record("journal.query", unit="web", scope="user")
 
 
-SCENES = {scene.__name__: scene for scene in (x11, monitors, host, mocks, systemd)}
+SCENES = {scene.__name__: scene for scene in (x11, ui, monitors, host, mocks, systemd)}

@@ -2,6 +2,7 @@
 
 import pytest
 
+from deskbrid.protocol.action import ACTIONS
 from tests.recording.recorder import differences, play, recorded
 from tests.recording.scenes import SCENES
 
@@ -22,6 +23,10 @@ def test_each_reply_still_has_its_recorded_shape(scene):
         for change in differences(old[name][part], new[name][part], f"{name} {part}")
     ]
     assert changes == [], f"Run: make record ONLY={scene}"
+
+
+def test_every_action_has_a_recording():
+    assert recorded().keys() == ACTIONS.keys(), "See docs/architecture.md, Adding an action"
 
 
 def test_a_change_of_shape_is_seen():
