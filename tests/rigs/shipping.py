@@ -1,5 +1,6 @@
 """What the tests of the ways to install share."""
 
+import os
 import subprocess
 
 from tests.rigs.sandbox import CHECKOUT
@@ -17,6 +18,11 @@ def copy_of_source(folder):
     )
     subprocess.run(["tar", "-x", "--no-same-owner"], input=packed, cwd=folder, check=True)
     return folder
+
+
+def index_settings():
+    """How this machine reaches the package index."""
+    return {k: v for k, v in os.environ.items() if k.upper().endswith("_PROXY") or "PIP_" in k}
 
 
 def files_in(folder):

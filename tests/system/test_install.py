@@ -1,6 +1,5 @@
 """make install, pip and pipx. Each result is used far from the checkout."""
 
-import os
 import zipfile
 
 import pytest
@@ -8,7 +7,7 @@ import pytest
 from deskbrid import __version__
 from tests.rigs.poll import until
 from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON
-from tests.rigs.shipping import MAIN_JOB, committed, copy_of_source, files_in
+from tests.rigs.shipping import MAIN_JOB, committed, copy_of_source, files_in, index_settings
 
 
 @pytest.fixture
@@ -84,9 +83,8 @@ def test_from_pypis_libraries_with_no_compiler(sandbox, source, installer, origi
     else:
         sandbox.run(SYSTEM_PYTHON, "-m", "build", "--no-isolation", "--wheel", cwd=source)
         (package,) = source.glob("dist/*.whl")
-    # The way to the index is this machine's own.
-    settings = {k: v for k, v in os.environ.items() if k.upper().endswith("_PROXY") or "PIP_" in k}
-    options = {"env": {**settings, "CC": "false", "CXX": "false"}, "cwd": "/", "timeout": 600}
+    env = {**index_settings(), "CC": "false", "CXX": "false"}
+    options = {"env": env, "cwd": "/", "timeout": 600}
     commands = sandbox.home / ".local/bin"
     if installer == "pip":
         sandbox.run(SYSTEM_PYTHON, "-m", "venv", commands.parent, timeout=300)
