@@ -65,7 +65,9 @@ OWN_COMMANDS: dict[str, Command] = {
         "deskbrid completions bash",
     ),
     "doctor": (
-        "Check the daemon and the desktop, and say how to mend them.",
+        "Check the daemon and the desktop, and say how to mend them.\n\n"
+        "FAIL marks a broken part. lack marks an extra that is missing, with the actions that "
+        "need it, and does not change the exit status.",
         (),
         "deskbrid doctor",
     ),

@@ -26,9 +26,11 @@ WRAPPER = f"""#!/bin/sh
 case $1 in --complete|completions) exec {" ".join(DESKBRID)} "$@" ;; esac
 {SYSTEM_PYTHON} -c 'import json, sys; print(json.dumps(sys.argv[1:]))' "$@" >>"$HOME/calls"
 """
+INTO_FPATH = "mkdir f; deskbrid completions zsh >f/_deskbrid; fpath=(~/f $fpath)"
 SHELLS = {
     "bash": (["bash", "--norc"], "source <(deskbrid completions bash)"),
-    "zsh": (["zsh", "-f"], "autoload compinit; compinit -u; source <(deskbrid completions zsh)"),
+    "zsh": (["zsh", "-f"], "autoload compinit; compinit -uD; source <(deskbrid completions zsh)"),
+    "zsh, installed": (["zsh", "-f"], f"{INTO_FPATH}; autoload compinit; compinit -uD"),
     "fish": (["fish", "--no-config"], "deskbrid completions fish | source"),
 }
 
