@@ -7,6 +7,7 @@ from typing import Any
 from deskbrid.generator.code import NOTICE
 from deskbrid.generator.usual_tools import OWN_TOOLS, SUBSCRIPTION_ID, TOOLS, OwnTool, Tool
 from deskbrid.protocol.action import ACTIONS, TIMEOUT
+from deskbrid.protocol.parameters import COORDINATE_RANGE
 
 _PREFIX = "deskbrid_"
 _SCREEN = {
@@ -27,12 +28,17 @@ def _object(properties: dict[str, Any], required: Iterable[str]) -> dict[str, An
     return {**schema, "required": needed} if (needed := list(required)) else schema
 
 
-def _opened(schema: dict[str, Any]) -> dict[str, Any]:
-    """Some hosts strip an object of the members that its schema does not name."""
+def _for_hosts(schema: dict[str, Any]) -> dict[str, Any]:
+    """Every word costs the agent, and these tell it nothing: a vast range, an empty default."""
+    is_vast = schema.get("maximum", 0) >= COORDINATE_RANGE[1]
+    idle = ("minimum", "maximum") * is_vast + ("default",) * (not schema.get("default"))
+    schema = {key: value for key, value in schema.items() if key not in idle}
     if "items" in schema:
-        return {**schema, "items": _opened(schema["items"])}
-    is_free = schema["type"] == "object" and "properties" not in schema
-    return {"additionalProperties": True, **schema} if is_free else schema
+        schema["items"] = _for_hosts(schema["items"])
+    # Some hosts strip an object of the members that its schema does not name.
+    if schema["type"] == "object" and "properties" not in schema:
+        schema.setdefault("additionalProperties", True)
+    return schema
 
 
 def _schema(tool: Tool) -> dict[str, Any]:
@@ -45,7 +51,9 @@ def _schema(tool: Tool) -> dict[str, Any]:
         if name not in (*tool.fixed, *tool.without)
         and (not verb or verb in (param.only_for or param.required_for or (verb,)))
     ]
-    properties = {param.name: _opened(param.schema()) for param in params + [TIMEOUT] * tool.waits}
+    properties = {
+        param.name: _for_hosts(param.schema()) for param in params + [TIMEOUT] * tool.waits
+    }
     if _coordinates(tool.action):
         properties["screen"] = _SCREEN
     return _object(properties, (p.name for p in params if p.required or verb in p.required_for))
@@ -87,7 +95,7 @@ def _own(name: str, tool: OwnTool) -> dict[str, Any]:
 
 
 def table() -> str:
-    usual = [_for_action(name, tool) for name, tool in TOOLS.items() if tool.action in ACTIONS]
+    usual = [_for_action(name, tool) for name, tool in TOOLS.items()]
     usual += [_own(name, tool) for name, tool in OWN_TOOLS.items()]
     covered = {tool.action for tool in TOOLS.values() if not tool.fixed} | {"profile.use"}
     others = [_for_action(n.replace(".", "_"), Tool(n)) for n in sorted(ACTIONS.keys() - covered)]

@@ -30,7 +30,13 @@ def prepared(request: dict[str, Any], depth: int = 0) -> dict[str, Any]:
         raise InvalidParams(f"{action} needs a call of its own, outside a batch and not async.")
     steps = request.get("steps")
     if action == "batch" and isinstance(steps, list) and depth < limits.JSON_DEPTH:
-        return {**request, "steps": [_step(*numbered, depth) for numbered in enumerate(steps, 1)]}
+        steps = [_step(*numbered, depth) for numbered in enumerate(steps, 1)]
+        if (
+            sum(isinstance(step, dict) and step.get("inline") is True for step in steps)
+            > MOST_IMAGES
+        ):
+            raise InvalidParams(f"A batch has a limit of {MOST_IMAGES} screenshots. Split it.")
+        return {**request, "steps": steps}
     return request
 
 

@@ -3,11 +3,11 @@
 import os
 import select
 import socket
+import subprocess
 
 import psutil
 import pytest
 
-from deskbrid.mcp.web import MOST_CONNECTIONS, Endpoint
 from tests.rigs.daemon import Daemon
 from tests.rigs.mcp import (
     HELLO,
@@ -21,10 +21,18 @@ from tests.rigs.mcp import (
     token_file,
     tool_call,
 )
-from tests.rigs.poll import PATIENCE, until
-from tests.rigs.sandbox import DESKBRID, SYSTEM_PYTHON
+from tests.rigs.poll import PATIENCE, becomes, until
+from tests.rigs.sandbox import CHECKOUT, DESKBRID, SYSTEM_PYTHON
 
 NO_DESKTOP = {"DESKBRID_DESKTOP": "none"}
+_ENDPOINT = """
+import sys
+from deskbrid.mcp.web import Endpoint
+endpoint = Endpoint(0, "/nonexistent")
+endpoint.patience = float(sys.argv[1])
+print(endpoint.server_address[1], flush=True)
+endpoint.serve_forever()
+"""
 _AS_ANOTHER = """
 import socket, sys
 connection = socket.create_connection(("127.0.0.1", sys.argv[1]))
@@ -143,25 +151,31 @@ def test_only_its_own_client_cancels_a_call(daemon, apps, web, hangs_up):
     until(lambda: editor.text().endswith("x!"))
 
 
-def test_idle_and_trickling_connections_are_bounded(sandbox, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(sandbox.home / ".local/share"))
-    endpoint = sandbox.enter_context(Endpoint(0, str(sandbox.runtime / "none.sock")))
-    endpoint.start()
+def endpoint_with(sandbox, patience):
+    """Returns a function that connects to it."""
+    command = SYSTEM_PYTHON, "-c", _ENDPOINT, patience
+    port = int(sandbox.start(*command, cwd=CHECKOUT, stdout=subprocess.PIPE).stdout.readline())
+    return lambda: sandbox.enter_context(socket.create_connection(("127.0.0.1", port), PATIENCE))
 
-    def connect():
-        return sandbox.enter_context(socket.create_connection(endpoint.server_address, PATIENCE))
 
-    held = [connect() for _ in range(MOST_CONNECTIONS)]
-    assert connect().recv(999).split()[1] == b"503"
-    endpoint.patience = 0.3
-    for each in held:
-        each.close()
-    web = Http(sandbox, endpoint.server_address[1])
-    until(lambda: not select.select([probe := connect()], [], [], 0.1)[0] or not probe.recv(999))
+def test_connections_are_bounded(sandbox):
+    connect = endpoint_with(sandbox, patience=600)
+
+    def status():
+        (probe := connect()).sendall(b"GET /mcp HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        return probe.recv(999).split()[1]
+
+    held = [connect() for _ in range(64)]
+    assert status() == b"503"
+    held[0].close()
+    becomes(status, b"401")
+
+
+def test_idle_and_trickling_connections_are_closed(sandbox):
+    connect = endpoint_with(sandbox, patience=0.3)
     idle, trickling = connect(), connect()
     until(lambda: select.select([trickling], [], [], 0)[0] or not trickling.send(b"P"))
     assert idle.recv(999) == b""
-    assert web.ask(request("ping"))["result"] == {}
 
 
 def test_the_token_lasts_and_one_that_others_can_read_stops_the_daemon(sandbox):

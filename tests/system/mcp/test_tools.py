@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 from PIL import Image
@@ -12,7 +13,7 @@ from deskbrid.protocol.action import ACTIONS
 from tests.rigs.daemon import Daemon
 from tests.rigs.mcp import Http, Stdio, cancellation, data_in, images_in, request, tool_call
 from tests.rigs.poll import until
-from tests.rigs.sandbox import SYSTEM_PYTHON, end
+from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON, end
 
 PLACE = {"x": 2100, "y": 700, "width": 120, "height": 100}
 _KEYWORDS = {"type", "description", "properties", "required", "additionalProperties", "items"}
@@ -43,8 +44,9 @@ def test_the_default_list_is_small(agent):
     agent.send(request("tools/list"))
     line = agent.process.stdout.readline()
     names = [tool["name"].removeprefix("deskbrid_") for tool in json.loads(line)["result"]["tools"]]
-    print(f"{len(names)} tools in {len(line)} bytes")
     assert len(names) <= 25 and len(line) < 20_000
+    manual = (CHECKOUT / "docs/agents.md").read_text().partition("| To |")[2].partition("\n\n")[0]
+    assert sorted(re.findall(r"`(\w+)`", manual)) == sorted(names)
     assert {*names} >= {
         "list_windows",
         "focus_window",
@@ -109,8 +111,8 @@ def test_screenshots_are_small_images_by_every_route(agent, daemon):
     until(lambda: desktop.screen().entropy() > 9)
     shot = {"type": "screenshot", "max_size": 5000}
     job = agent.data("screenshot", **{"async": True})
-    until(lambda: images_in(agent.use("call", action="jobs.get", params=job)))
     for result in (
+        agent.use("call", action="jobs.get", params=job | {"wait_ms": 50000}),
         agent.use("screenshot", max_size=5000),
         agent.use("call", action="screenshot", params={"format": "png"}),
         agent.use("batch", steps=[{"type": "ping"}, shot]),
@@ -125,8 +127,9 @@ def test_screenshots_are_small_images_by_every_route(agent, daemon):
     until(lambda: not client.windows_list())
     assert images_in(agent.use("screenshot"))[0].width == 1280
     assert images_in(agent.use("screenshot", max_size=5000))[0].width == 1999
-    many = agent.use("batch", steps=[shot | {"max_size": 10 + n} for n in range(6)])
-    assert [image.width for image in images_in(many)] == [12, 13, 14, 15]
+    many = agent.use("batch", steps=[shot | {"max_size": 10 + n} for n in range(4)])
+    assert [image.width for image in images_in(many)] == [10, 11, 12, 13]
+    assert "limit of 4" in agent.error("batch", steps=[shot] * 5)["message"]
     trusted = stdio(daemon, "--profile", "default")
     saved = trusted.act("screenshot", output=str(desktop.home / "whole.png"))
     assert Image.open(saved["path"]).size == desktop.size

@@ -1,0 +1,67 @@
+"""The official MCP SDKs, unmodified, each in a folder of its own in the user's cache.
+
+A driver connects, prints the revision and the tools, and then makes one call for each line.
+"""
+
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.rigs.mcp import Caller
+
+_HERE = Path(__file__).parent
+#: The revision that each one settles on.
+REVISIONS = {
+    "python1": "2025-11-25",
+    "python2": "2026-07-28",
+    "typescript1": "2025-11-25",
+    "typescript2": "2026-07-28",
+}
+
+
+def _installed(pins, *command):
+    key = hashlib.sha256(sys.version.encode() + pins.read_bytes()).hexdigest()[:12]
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "deskbrid-sdks", key)
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "installed").open("a") as done:
+        fcntl.flock(done, fcntl.LOCK_EX)
+        if not os.fstat(done.fileno()).st_size:
+            shutil.copy(pins, folder)
+            subprocess.run(command, cwd=folder, check=True)
+            done.write("yes")
+    return folder
+
+
+def _driver(name):
+    if name.startswith("python"):
+        pins = _HERE / f"{name}.txt"
+        pip = (sys.executable, "-m", "pip", "install", "-q", "--no-compile", "--upgrade")
+        folder = _installed(pins, *pip, "--no-warn-conflicts", "--target", "lib", "-r", pins)
+        return [sys.executable, "-S", _HERE / "driver.py"], {"PYTHONPATH": folder / "lib"}
+    npm = ("npm", "install", "--silent", "--no-audit", "--no-fund", "--ignore-scripts")
+    folder = _installed(_HERE / "package.json", *npm)
+    return [shutil.which("node"), _HERE / "driver.cjs"], {"NODE_PATH": folder / "node_modules"}
+
+
+class Sdk(Caller):
+    def __init__(self, sandbox, name, **server):
+        """`server` is a command; or a url and a token."""
+        command, env = _driver(name)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": None}
+        self.process = sandbox.start(*command, name[-1], json.dumps(server), env=env, **pipes)
+        self.revision, self.listed = json.loads(self.process.stdout.readline())
+
+    def result(self, name, arguments, patience=None):
+        """The SDK cancels the call after `patience` seconds, and the result is then None."""
+        self.process.stdin.write(json.dumps([name, arguments, patience]).encode() + b"\n")
+        self.process.stdin.flush()
+        return json.loads(self.process.stdout.readline())
+
+    def finish(self):
+        self.process.stdin.close()
+        assert self.process.wait(60) == 0
