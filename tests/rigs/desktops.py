@@ -13,6 +13,8 @@ _RIGS = {
     "openbox": ("x11", "X11Desktop", "openbox"),
     "i3": ("x11", "X11Desktop", "i3"),
     "sway": ("wayland", "SwayDesktop"),
+    "gnome": ("gnome", "GnomeDesktop"),
+    "gnome_48": ("gnome", "Gnome48Desktop"),
     "labwc": ("labwc", "LabwcDesktop"),
     "kwin": ("kde", "KdeDesktop"),
     "kwin_6": ("kde", "Kde6Desktop"),
@@ -20,7 +22,7 @@ _RIGS = {
     "hyprland_lua": ("hyprland", "HyprlandDesktop", "lua"),
     "hyprland_conf": ("hyprland", "HyprlandDesktop", "conf"),
 }
-_SLOW = {"labwc", "kwin_6"}
+_SLOW = {"labwc", "gnome_48", "kwin_6"}
 _CHOSEN = os.environ.get("TEST_DESKTOPS", "openbox i3 sway labwc").split()
 
 

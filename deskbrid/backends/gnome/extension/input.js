@@ -1,0 +1,69 @@
+const CORE_MODIFIERS = 0xff, XKB_OFFSET = 8;
+const SETTLE_MS = 2000;
+
+function seat() {
+    const backend = global.stage.context?.get_backend() ?? Clutter.get_default_backend();
+    return backend.get_default_seat();
+}
+
+const newDevice = type => seat().create_virtual_device(Clutter.InputDeviceType[`${type}_DEVICE`]);
+
+/**
+ * Resolves once the apps have been sent all input so far. Input goes through another thread, and
+ * so does the removal of a device, which is the only thing there that can be waited for.
+ */
+async function settled() {
+    const handlers = new Handlers();
+    await new Promise(resolve => {
+        const timer = setTimeout(resolve, SETTLE_MS);
+        handlers.add(seat(), 'device-removed', () => resolve(clearTimeout(timer)));
+        newDevice('KEYBOARD').run_dispose();
+    });
+    handlers.end();
+    await new Promise(resolve => GLib.idle_add(GLib.PRIORITY_HIGH_IDLE, resolve));
+}
+
+/** One daemon's keyboard and pointer. Ending them releases whatever they hold. */
+class Devices {
+    constructor() {
+        this._keyboard = newDevice('KEYBOARD');
+        this._pointer = newDevice('POINTER');
+    }
+
+    end() {
+        this._keyboard.run_dispose();
+        this._pointer.run_dispose();
+    }
+
+    /** XKB keycodes, negative for a release. */
+    async keys(changes) {
+        // Keys for a text field make a detour through IBus while their modifiers go straight on,
+        // so fast ones would arrive in the wrong case. With no source there is no detour.
+        Main.inputMethod._currentSource = null;
+        for (const change of changes) {
+            const state = change > 0 ? Clutter.KeyState.PRESSED : Clutter.KeyState.RELEASED;
+            this._keyboard.notify_key(GLib.get_monotonic_time(), Math.abs(change) - XKB_OFFSET, state);
+        }
+        await settled().finally(() => {
+            Main.inputMethod._currentSource = InputSources.getInputSourceManager().currentSource;
+        });
+    }
+
+    move(x, y) {
+        this._pointer.notify_absolute_motion(GLib.get_monotonic_time(), x, y);
+    }
+
+    button(number, pressed) {
+        const state = pressed ? Clutter.ButtonState.PRESSED : Clutter.ButtonState.RELEASED;
+        this._pointer.notify_button(GLib.get_monotonic_time(), number, state);
+    }
+
+    scroll(dx, dy) {
+        for (const [notches, back, on] of [[dy, 'UP', 'DOWN'], [dx, 'LEFT', 'RIGHT']]) {
+            for (let left = Math.abs(notches); left > 0; left--) {
+                this._pointer.notify_discrete_scroll(GLib.get_monotonic_time(),
+                    Clutter.ScrollDirection[notches < 0 ? back : on], Clutter.ScrollSource.WHEEL);
+            }
+        }
+    }
+}

@@ -1,0 +1,38 @@
+// A test's own hands and eyes in GNOME Shell. It runs whatever the private bus sends it.
+
+const INTERFACE = `<node><interface name="test.Person"><method name="Run">
+    <arg type="s" direction="in"/><arg type="s" direction="out"/></method></interface></node>`;
+const now = GLib.get_monotonic_time;
+let keyboard, pointer;
+
+function plug() {
+    const seat = (global.stage.context?.get_backend() ?? Clutter.get_default_backend()).get_default_seat();
+    keyboard = seat.create_virtual_device(Clutter.InputDeviceType.KEYBOARD_DEVICE);
+    pointer = seat.create_virtual_device(Clutter.InputDeviceType.POINTER_DEVICE);
+}
+
+function look(path) {
+    const file = Gio.File.new_for_path(path).replace(null, false, 0, null);
+    return new Promise(done => new Shell.Screenshot().screenshot(false, file, () => done(file.close(null))));
+}
+
+const windowOf = id => global.display.list_all_windows().find(each => each.get_stable_sequence() === id);
+
+class Person {
+    enable() {
+        this.object = Gio.DBusExportedObject.wrapJSObject(INTERFACE, this);
+        this.object.export(Gio.DBus.session, '/test/Person');
+    }
+
+    disable() {
+        this.object.unexport();
+    }
+
+    async RunAsync([code], call) {
+        try {
+            call.return_value(new GLib.Variant('(s)', [JSON.stringify(await eval(code) ?? null)]));
+        } catch (error) {
+            call.return_dbus_error('test.Person.Failed', `${error}`);
+        }
+    }
+}
