@@ -19,7 +19,8 @@ class Client(ActionMethods):
     """One connection to the daemon, with a method for each action: `windows.list` is
     `windows_list()`. An error is raised as the subclass of `DeskbridError` for its code.
 
-    Threads may share a client; their requests take turns.
+    Threads may share a client; their requests take turns. After `profile_use`, every connection
+    that it makes has that profile.
     """
 
     def __init__(self, socket_path: str | os.PathLike[str] | None = None) -> None:
@@ -27,21 +28,32 @@ class Client(ActionMethods):
         self.socket_path = self._link.path
         self._lock = threading.Lock()
         self._events: deque[Event] = deque()
+        self._profiles: list[str] = []
 
     def call(self, action: str, /, **params: object) -> Any:
         """Run any action by name, and return its data. Blocks until the daemon replies."""
         request = {name: _on_wire(value) for name, value in params.items() if value is not None}
         with self._lock:
+            is_new = self._link is None
             link = self._link = self._link or Link(self.socket_path)
             try:
-                link.send({**request, "type": action})
-                while (message := link.receive())["type"] == "event":
-                    self._events.append(cast(Event, message))
+                for name in self._profiles if is_new else ():
+                    data_of(self._ask(link, {"type": "profile.use", "name": name}))
+                message = self._ask(link, {**request, "type": action})
             except BaseException:
                 # A reply that is still to come must not pass for the next request's.
                 self.close()
                 raise
-        return data_of(message)
+            data = data_of(message)
+            if action == "profile.use":
+                self._profiles = data.get("profiles", self._profiles)
+        return data
+
+    def _ask(self, link: Link, request: dict[str, object]) -> dict[str, Any]:
+        link.send(request)
+        while (message := link.receive())["type"] == "event":
+            self._events.append(cast(Event, message))
+        return message
 
     def start(self, action: str, /, **params: object) -> str:
         """Run an action as a job, and return its id for `jobs_get` at once."""
@@ -70,6 +82,8 @@ class Client(ActionMethods):
         """
         client = Client(self.socket_path)
         try:
+            for name in self._profiles:
+                client.profile_use(name)
             client.events_subscribe(events=list(patterns) or None, initial=initial)
         except BaseException:
             client.close()

@@ -164,3 +164,13 @@ def test_a_profile_that_would_not_do_what_was_meant_stops_the_daemon(sandbox, pr
     complaint = sandbox.run(*DESKBRID, "daemon", check=False).stderr.decode()
     assert f"line {line}:" in complaint
     assert words in complaint
+
+
+def test_the_python_client_keeps_its_profile_on_every_connection_that_it_makes(using):
+    eyes = using("read-only")
+    with pytest.raises(PermissionDenied):
+        eyes.events("input.key")
+    # As after an interrupted call, or a restart of the daemon.
+    eyes.close()
+    with pytest.raises(PermissionDenied):
+        eyes.clipboard_write("x")
