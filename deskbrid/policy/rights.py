@@ -91,18 +91,9 @@ class Rights:
             profile=self.name,
         )
 
-    def covers(self, other: "Rights", request: Request) -> bool:
-        """Whether we could have had the answer that the other got to this request."""
-        try:
-            self.authorise(request)
-        except PermissionDenied:
-            return False
-        # An action can find out as it runs that it needs a port, or see more apps than we do.
-        return all(
-            profile in other.profiles
-            for profile in self.profiles
-            if profile.apps or any(map(profile.denies, WORK_OF_PORT.values()))
-        )
+    def covers(self, other: "Rights") -> bool:
+        """Whether we are sure to have every right that the other has."""
+        return all(profile in other.profiles for profile in self.profiles)
 
     def hears(self, event: str) -> bool:
         source = _TOLD_BY.get(event.partition(".")[0])

@@ -30,7 +30,8 @@ class Job:
     def __init__(self, request: Request, rights: Rights) -> None:
         # An id from an earlier daemon must not name a job of this one.
         self.id = f"job_{os.urandom(5).hex()}"
-        self.request, self.rights = request, rights
+        # Not the request, which can hold typed text or a password.
+        self.action, self.given_id, self.rights = request.action.name, request.given_id, rights
         self.is_cancelled = False
         self.reply: Reply | None = None
         self.reply_bytes = 0
@@ -52,7 +53,7 @@ class Job:
     def state(self, *, with_reply: bool = True) -> JobState:
         state: JobState = {
             "job_id": self.id,
-            "action": self.request.action.name,
+            "action": self.action,
             "state": "running",
             "started_at": self._started_at,
         }
@@ -65,7 +66,7 @@ class Job:
 
 
 class Jobs(Service):
-    """A job is shown only to connections that could have had its answer themselves."""
+    """A job is shown only to connections whose rights cover those that it runs with."""
 
     def __init__(self, hub: EventHub) -> None:
         self._hub = hub
@@ -96,10 +97,10 @@ class Jobs(Service):
 
     def seen_with(self, rights: Rights) -> list[Job]:
         with self._lock:
-            return [job for job in self._jobs.values() if rights.covers(job.rights, job.request)]
+            return [job for job in self._jobs.values() if rights.covers(job.rights)]
 
     def find(self, job_id: str, rights: Rights) -> Job:
-        if (job := self._jobs.get(job_id)) and rights.covers(job.rights, job.request):
+        if (job := self._jobs.get(job_id)) and rights.covers(job.rights):
             return job
         raise NotFound(f"There is no job {quote(job_id)}. jobs.list names those that are kept.")
 
@@ -113,9 +114,8 @@ class Jobs(Service):
                 job.is_cancelled = True
 
     def _finish(self, job: Job, outcome: object, origin: Subscriber) -> None:
-        answer = reply(outcome, job.request.given_id, job.id)
+        answer = reply(outcome, job.given_id, job.id)
         job.reply_bytes = len(codec.encode(answer))
-        job.request = _without_content(job.request)
         with self._lock:
             job.reply = answer
             self._forget_oldest(job)
@@ -123,7 +123,7 @@ class Jobs(Service):
             audience = [
                 each
                 for each in self._hub.subscribers
-                if isinstance(each.rights, Rights) and each.rights.covers(job.rights, job.request)
+                if isinstance(each.rights, Rights) and each.rights.covers(job.rights)
             ]
             self._hub.deliver("job.finished", job.state(), audience, unasked=origin)
         job.ended.set()
@@ -137,10 +137,3 @@ class Jobs(Service):
             len(ended) > limits.HISTORY_ENTRIES or size > limits.JOB_RESULT_BYTES
         ):
             size -= self._jobs.pop(ended.pop(0).id).reply_bytes
-
-
-def _without_content(request: Request) -> Request:
-    """Only what authorising it again takes: not the typed text or a password."""
-    params = request.action.params
-    kept = {name: value for name, value in request.values.items() if params[name].implies}
-    return request._replace(values=kept, inner=tuple(map(_without_content, request.inner)))

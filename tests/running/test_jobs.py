@@ -87,3 +87,18 @@ def test_a_job_is_hidden_from_those_who_could_not_ask_for_it(client, using, prof
             use(job)
     own = narrow.start("ping")
     assert narrow.next_event(PATIENCE)["data"]["job_id"] == own
+
+
+def test_a_hidden_job_does_not_show_through_another(client, using):
+    hidden = client.start("clipboard.history")
+    looking = client.start("jobs.get", job_id=hidden, wait_ms=LONG)
+    with pytest.raises(NotFound):
+        using("mcp").jobs_get(looking)
+
+
+def test_an_agent_cannot_cancel_the_users_job_but_the_user_can_cancel_the_agents(client, using):
+    users, agents = (each.start("wait.for", **NEVER) for each in (client, using("mcp")))
+    with pytest.raises(NotFound):
+        using("mcp").jobs_cancel(users)
+    assert using("mcp").jobs_get(agents)["state"] == "running"
+    assert [client.jobs_cancel(job)["state"] for job in (users, agents)] == ["cancelled"] * 2
