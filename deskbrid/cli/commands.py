@@ -64,7 +64,12 @@ def _request(call: Call) -> None:
         link.send_line((values["request"].strip().replace("\n", "\t") or "null").encode() + b"\n")
     else:
         link.send({"type": call.name, **values})
-    data = data_of(link.receive())
+    reply = link.receive()
+    # The steps of a batch that failed may have done much.
+    if results := reply.get("error", {}).get("details", {}).get("results"):
+        _show(call, {"results": results})
+        sys.stdout.flush()
+    data = data_of(reply)
     is_content = call.name == "clipboard.read" and not call.wants_json
     if (image_to_stdout or is_content) and "dry_run" not in data:
         if image_to_stdout:

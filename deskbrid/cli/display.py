@@ -23,7 +23,10 @@ def for_terminal(data: Any) -> str:
     if (text := data.get("output", data.get("content", data.get("lines")))) is not None:
         lines = text if isinstance(text, list) else text.removesuffix("\n").split("\n")
         return "\n".join(_cell("", line.expandtabs()) for line in lines)
-    if len(data) == 1:
+    if data.keys() == {"results"}:
+        return "\n".join(_reply(f"Step {n + 1}", each) for n, each in enumerate(data["results"]))
+    # A bare no, in answer to resume, would read as a refusal.
+    if len(data) == 1 and "paused" not in data:
         (only,) = data.values()
         if isinstance(only, dict) and all(isinstance(row, dict) for row in only.values()):
             return _table([{"name": name, **row} for name, row in only.items()])
@@ -31,12 +34,27 @@ def for_terminal(data: Any) -> str:
     width = max(map(len, data), default=0)
     lines = []
     for name, value in data.items():
-        if value and (_is_rows(value) or (isinstance(value, dict) and tuple(value) != _RECT)):
+        if name == "reply":
+            lines.append(_reply(name, value))
+        elif value and (_is_rows(value) or (isinstance(value, dict) and tuple(value) != _RECT)):
             block = _table(value) if _is_rows(value) else _pairs(value, "\n")
-            lines += [f"{name}:", *(f"  {line}" for line in block.split("\n"))]
+            lines.append(_under(name, block))
         else:
             lines.append(f"{name:{width}}  {_cell(name, value)}")
     return "\n".join(lines)
+
+
+def _reply(heading: str, reply: dict[str, Any]) -> str:
+    if not (error := reply.get("error")):
+        return _under(heading, for_terminal(reply["data"]))
+    lines = [_cell("", f"{error['code']}: {error['message']}")]
+    if results := error.get("details", {}).get("results"):
+        lines.append(for_terminal({"results": results}))
+    return _under(heading, "\n".join(lines))
+
+
+def _under(heading: str, block: str) -> str:
+    return "\n  ".join((f"{heading}:", *block.split("\n")))
 
 
 def event_line(event: dict[str, Any]) -> str:

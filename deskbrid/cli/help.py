@@ -56,6 +56,7 @@ def usage(name: str) -> str:
 def describe(option: Option) -> tuple[str, str]:
     name, kind, place, text, choices, verbs = option
     label = flag_of(name) + _PLACEHOLDERS.get(kind, " VALUE") if place == "flag" else name.upper()
+    label += "[=false]" if kind == "boolean" and text.endswith("(default True)") else ""
     text += f": {', '.join(choices)}" if choices else ""
     return label, f"With {', '.join(verbs)}: {text[0].lower()}{text[1:]}" if verbs else text
 

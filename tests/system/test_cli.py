@@ -25,6 +25,25 @@ def on_a_terminal(daemon, *words):
     return output
 
 
+def test_replies_inside_a_reply_read_as_they_would_alone(headless):
+    steps = [{"type": "ping"}, {"type": "workspaces.list"}]
+    table = on_a_terminal(headless, "workspaces", "list")
+    nested = "".join(f"  {line}\n" for line in table.splitlines())
+    assert on_a_terminal(headless, "batch", json.dumps(steps)).endswith(f"Step 2:\n{nested}")
+    job = data(headless, "workspaces", "list", "--async")["job_id"]
+    shown = on_a_terminal(headless, "jobs", "get", job, "--wait-ms", "10000")
+    assert shown.endswith(f"reply:\n{nested}")
+    assert on_a_terminal(headless, "control", "resume") == "paused  no\n"
+
+
+def test_a_failed_batch_prints_the_results_of_its_steps(headless):
+    steps = [{"type": "windows.get", "window_id": "none such"}, {"type": "ping"}]
+    assert b"--stop-on-error[=false]" in headless.cli("batch", "--help").stdout
+    done = headless.cli("batch", json.dumps(steps), "--stop-on-error=false", check=False)
+    assert [each["status"] for each in json.loads(done.stdout)["results"]] == ["error", "ok"]
+    assert (done.returncode, b"Step 1" in done.stderr) == (3, True)
+
+
 def test_a_session_at_the_shell(headless):
     file = headless.sandbox.home / "typed"
     command = """xterm -T 'Bell \a' -e sh -c 'stty -icanon; cat > "$NAME"'"""
