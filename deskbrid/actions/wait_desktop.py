@@ -40,7 +40,9 @@ def _matching(
 def _await_window(
     windows: Windows, hub: EventHub, caller: Caller, *which: str | None, focused: bool = False
 ) -> Attempts:
-    with tapping(hub, "window.*", "desktop.detached") as tap:
+    # Not window.closed, which can come after the list has lost the window.
+    news = ("window.opened", "window.changed", "window.focused", "desktop.detached")
+    with tapping(hub, *news) as tap:
         while True:
             heard = [data["window"] for data in tap.drain() if "window" in data]
             now = windows.windows()

@@ -65,6 +65,15 @@ def test_a_window_that_comes_and_goes_between_two_looks_is_not_missed():
     assert (met.value.value, hub.subscribers) == (window, set())
 
 
+def test_late_news_that_a_window_has_closed_does_not_make_it_exist():
+    hub = EventHub(raw_input_events=False)
+    attempts = CONDITIONS["window_exists"].handler(Mock(windows=list), hub, Mock(), title="old")
+    next(attempts)
+    window = {"id": "w1", "title": "Old", "app_id": "a", "is_focused": False}
+    hub.publish("window.closed", {"window": window})
+    assert not next(attempts)(0)
+
+
 def test_the_clipboard_but_not_a_secret(client, desktop, awaiting):
     client.clipboard_write("a needle", secret=True)
     copied = awaiting(
