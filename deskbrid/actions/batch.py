@@ -1,14 +1,14 @@
 """Several requests in one round trip."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Annotated, Any, TypedDict
 
 from deskbrid import waiting
 from deskbrid.control.gestures import Gestures
-from deskbrid.protocol import limits
+from deskbrid.protocol import codec, limits
 from deskbrid.protocol.action import action
-from deskbrid.protocol.errors import DeskbridError, InvalidParams
+from deskbrid.protocol.errors import DeskbridError, InvalidParams, PermissionDenied
 from deskbrid.protocol.parameters import Param
 from deskbrid.protocol.request import Reply, Request, parse, reply
 from deskbrid.running import waits
@@ -39,13 +39,9 @@ def _parse_steps(steps: list[dict[str, Any]], **_: object) -> Iterator[Request]:
 def _span_of_input(steps: tuple[Request, ...]) -> range:
     """From the first change, which may set the focus, to the last input."""
     inputs = [n for n, step in enumerate(steps) if step.changes and Gestures in step.action.needs]
-    first = next((n for n, step in enumerate(steps) if step.changes), 0)
-    return range(first, inputs[-1] + 1) if inputs else range(0)
-
-
-def _content_size(outcome: object) -> int:
-    values = outcome.values() if isinstance(outcome, dict) else ()
-    return sum(len(value) for value in values if isinstance(value, str))
+    # The job to be cancelled may have the turn.
+    changes = (n for n, s in enumerate(steps) if s.changes and s.action.name != "jobs.cancel")
+    return range(next(changes), inputs[-1] + 1) if inputs else range(0)
 
 
 @action(
@@ -78,7 +74,7 @@ def batch(
     results: list[Reply] = []
     failure: DeskbridError | None = None
     span, size = _span_of_input(request.inner), 0
-    release_held: Callable[[], None] | None = None
+    left_held: Callable[[], set[Hashable]] | None = None
     with contextlib.ExitStack() as turn, contextlib.ExitStack() as head_starts:
         for index, step in enumerate(request.inner):
             goes_on = not stop_on_error
@@ -88,24 +84,28 @@ def batch(
                 if size > limits.BATCH_RESULT_BYTES:
                     raise _too_much()
                 if span and index == span.start:
-                    release_held = turn.enter_context(gestures.series())
+                    left_held = turn.enter_context(gestures.series())
             except DeskbridError as error:
                 failure, goes_on = _failure(index, step, error, "did not run"), False
+                if isinstance(error, PermissionDenied):
+                    performer.record(step, error)
             else:
                 if step.changes and index + 1 < len(request.inner):
                     waits.anticipate(performer, request.inner[index + 1], head_starts)
                 with waiting.within(step.timeout_ms):
                     outcome = performer.outcome(step)
                 results.append(reply(outcome, step.given_id, str(index + 1)))
-                size += _content_size(outcome)
+                size += len(codec.encode(results[-1]))
                 if isinstance(outcome, DeskbridError):
                     failure = failure or _failure(index, step, outcome, "failed")
             is_last = bool(failure) and not goes_on
-            if release_held and (is_last or index == span[-1]):
+            if left_held and (is_last or index >= span[-1]):
                 if failure:
-                    release_held()
-                release_held = None
-                turn.close()
+                    gestures.release(*left_held())
+                # While it holds a key, another's input would be altered by it.
+                if not left_held():
+                    left_held = None
+                    turn.close()
             if is_last:
                 break
     if failure:

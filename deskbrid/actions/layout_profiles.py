@@ -46,9 +46,9 @@ def _as_seen_by(caller: Caller, name: str) -> LayoutProfile:
     }
 
 
-def _summary(name: str) -> ProfileSummary:
+def _summary(caller: Caller, name: str) -> ProfileSummary:
     try:
-        profile = profiles.load(name)
+        profile = _as_seen_by(caller, name)
     except DeskbridError as error:
         return {"name": name, "saved_at": None, "window_count": None, "error": error.message}
     count = len(profile["windows"])
@@ -56,9 +56,9 @@ def _summary(name: str) -> ProfileSummary:
 
 
 @action("layout_profiles.list", effect="read")
-def list_profiles() -> list[ProfileSummary]:
+def list_profiles(caller: Caller, /) -> list[ProfileSummary]:
     """List the saved layouts."""
-    return [_summary(name) for name in profiles.names()]
+    return [_summary(caller, name) for name in profiles.names()]
 
 
 @action("layout_profiles.get", effect="read", example=_EXAMPLE)

@@ -43,16 +43,16 @@ class Gestures(Service):
         try:
             self._guard.refuse_if_locked()
         except PermissionDenied:
-            self._release_quietly(*self._holds)
+            self.release(*self._holds)
             raise
 
     @contextlib.contextmanager
-    def series(self) -> Iterator[Callable[[], None]]:
-        """Keep the turn between several gestures. What it gives releases what they left held."""
+    def series(self) -> Iterator[Callable[[], set[Hashable]]]:
+        """Keep the turn between several gestures. What it gives tells what they have left held."""
         self._take_turn()
-        before = set(self._holds)
+        before = self.held()
         try:
-            yield lambda: self._release_quietly(*self._holds.keys() - before)
+            yield lambda: self.held() - before
         finally:
             self._lock.release()
 
@@ -86,14 +86,18 @@ class Gestures(Service):
         def expire() -> None:
             with self._lock:
                 if what in self._holds and self._holds[what][0] is timer:
-                    self._release_quietly(what)
+                    self.release(what)
 
         self._forget(what)
         timer = threading.Timer(self._hold_seconds, expire)
         timer.daemon = True
         self._holds[what] = timer, lambda: set_pressed(False)
         timer.start()
-        set_pressed(True)
+        try:
+            set_pressed(True)
+        except DeskbridError:
+            self.release(what)
+            raise
 
     def let_go(self, what: Hashable, set_pressed: Callable[[bool], None]) -> None:
         self._forget(what)
@@ -111,10 +115,14 @@ class Gestures(Service):
     def is_held(self, what: Hashable) -> bool:
         return what in self._holds
 
+    def held(self) -> set[Hashable]:
+        """Keysyms, and the names of buttons. Call inside a gesture."""
+        return set(self._holds)
+
     def release_all(self) -> bool:
         """After the gesture in flight. False if that did not end in time."""
         if has_turn := self._lock.acquire(timeout=_STOP_PATIENCE):
-            self._release_quietly(*self._holds)
+            self.release(*self._holds)
             self._lock.release()
         return has_turn
 
@@ -126,7 +134,8 @@ class Gestures(Service):
         if what in self._holds:
             self._holds.pop(what)[0].cancel()
 
-    def _release_quietly(self, *held: Hashable) -> None:
+    def release(self, *held: Hashable) -> None:
+        """Call inside a gesture. It does not fail."""
         for what in held:
             release = self._holds[what][1]
             self._forget(what)

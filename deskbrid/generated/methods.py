@@ -3532,7 +3532,7 @@ class ActionMethods(ABC):
         """Wait until a condition is met, for 30 seconds unless timeout_ms says otherwise.
 
         Running out of time is not_found with details.timed_out. In a batch, screenshot_changed and
-        notification count from before the step that precedes them. The conditions are:
+        notification count from before the preceding step, if that is a change. The conditions are:
 
         window_exists [window_id] [app_id] [title]: A window matches all that is given. The value is the Window.
 

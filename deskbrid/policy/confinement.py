@@ -3,10 +3,11 @@
 import contextlib
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from deskbrid.backends import ports
 from deskbrid.backends.desktop import Desktop
+from deskbrid.control.gestures import Gestures
 from deskbrid.keyboard import keysyms
 from deskbrid.policy.rights import Rights
 from deskbrid.protocol.geometry import contains, edges, overlap
@@ -58,9 +59,9 @@ class _Windows(ports.Windows):
 
 
 class _Keyboard(ports.Keyboard):
-    def __init__(self, desktop: Desktop, rights: Rights) -> None:
+    def __init__(self, desktop: Desktop, rights: Rights, gestures: Gestures) -> None:
         self._real, self._rights = desktop.part(ports.Keyboard), rights
-        self._windows = _Windows(desktop, rights)
+        self._windows, self._gestures = _Windows(desktop, rights), gestures
 
     @contextlib.contextmanager
     def aimed_at(self, window: Window | None, *, is_strict: bool) -> Iterator[None]:
@@ -87,7 +88,8 @@ class _Keyboard(ports.Keyboard):
         self._real.type(text)
 
     def tap(self, keys: Sequence[int]) -> None:
-        names = {keysyms.name_of(key) for key in keys}
+        held = (key for key in self._gestures.held() if isinstance(key, int))
+        names = {keysyms.name_of(key) for key in (*held, *keys)}
         alts = names & {"Alt_L", "Alt_R"}
         if any(map(_DESKTOPS_OWN.fullmatch, names)) or (
             alts and not all(map(_APPS_WITH_ALT.fullmatch, names - alts))
@@ -165,7 +167,7 @@ class _Capture(ports.Capture):
         yield ports.Frame(*image.size, image.width * 3, "RGB", memoryview(image.tobytes()))
 
 
-_CONFINED = {
+_CONFINED: dict[type, Callable[..., ports.Port]] = {
     ports.Windows: _Windows,
     ports.Keyboard: _Keyboard,
     ports.Pointer: _Pointer,
@@ -173,7 +175,8 @@ _CONFINED = {
 }
 
 
-def confine(port: type, desktop: Desktop, rights: Rights) -> ports.Port:
+def confine(port: type, desktop: Desktop, rights: Rights, gestures: Gestures) -> ports.Port:
     """The other ports act only on a window that the caller has, or on none."""
-    part: ports.Port = _CONFINED[port](desktop, rights) if port in _CONFINED else desktop.part(port)
-    return part
+    if port is ports.Keyboard:
+        return _Keyboard(desktop, rights, gestures)
+    return _CONFINED[port](desktop, rights) if port in _CONFINED else desktop.part(port)

@@ -6,6 +6,7 @@ from typing import cast
 
 from deskbrid.backends.desktop import Desktop, P
 from deskbrid.backends.ports import Capture, Frame
+from deskbrid.control.gestures import Gestures
 from deskbrid.control.screen_lock import LockGuard
 from deskbrid.policy.rights import WORK_OF_PORT, Rights
 from deskbrid.protocol.action import Action
@@ -13,9 +14,12 @@ from deskbrid.protocol.records import Rect
 
 
 class GuardedDesktop(Desktop):
-    def __init__(self, real: Desktop, rights: Rights, guard: LockGuard, action: Action) -> None:
+    def __init__(
+        self, real: Desktop, rights: Rights, guard: LockGuard, gestures: Gestures, action: Action
+    ) -> None:
         vars(self).update(vars(real))
         self._real, self._rights, self._guard, self._action = real, rights, guard, action
+        self._gestures = gestures
 
     def part(self, port: Callable[..., P]) -> P:
         key = cast(type, port)
@@ -25,7 +29,7 @@ class GuardedDesktop(Desktop):
         if self._rights.is_confined:
             from deskbrid.policy.confinement import confine
 
-            part = cast(P, confine(key, self._real, self._rights))
+            part = cast(P, confine(key, self._real, self._rights, self._gestures))
         return (
             cast(P, _UnlockedCapture(cast(Capture, part), self._guard)) if key is Capture else part
         )

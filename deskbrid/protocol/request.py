@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
-from deskbrid.protocol.action import ASYNC, DRY_RUN, TIMEOUT, Action, find_action
+from deskbrid.protocol.action import ACTIONS, ASYNC, DRY_RUN, TIMEOUT, Action, find_action
 from deskbrid.protocol.errors import DeskbridError, InvalidParams
 
 
@@ -19,9 +19,17 @@ class Request(NamedTuple):
     is_async: bool = False
 
     @property
+    def changes_by_itself(self) -> bool:
+        """A parameter can make a change of a read, as a screenshot's output does."""
+        if self.action.effect != "read":
+            return not self.dry_run
+        implied = filter(None, (self.action.params[name].implies for name in self.values))
+        return not self.dry_run and any(ACTIONS[name].effect != "read" for name in implied)
+
+    @property
     def changes(self) -> bool:
-        return not self.dry_run and (
-            self.action.effect != "read" or any(each.changes for each in self.inner)
+        return self.changes_by_itself or (
+            not self.dry_run and any(each.changes for each in self.inner)
         )
 
 

@@ -72,12 +72,16 @@ class Performer(ConnectionService):
                 f"{action.name} failed with {kind}. The daemon's log has the details."
             )
         # A job and a batch's steps have entries of their own.
-        has_acted = action.effect != "read" and not (request.dry_run or request.is_async)
+        has_acted = request.changes_by_itself and (error or not request.is_async)
         if has_acted or (isinstance(error, PermissionDenied) and "results" not in error.details):
-            verb = action.params.get("action")
-            chosen = request.values.get("action") if verb and verb.choices else None
-            self._audit(action.name, error, chosen, monotonic() - started)
+            self.record(request, error, monotonic() - started)
         return outcome
+
+    def record(self, request: Request, error: DeskbridError | None, seconds: float = 0) -> None:
+        """Write its entry in the audit log."""
+        verb = request.action.params.get("action")
+        chosen = request.values.get("action") if verb and verb.choices else None
+        self._audit(request.action.name, error, chosen, seconds)
 
     def perform(self, request: Request) -> Any:
         """The data, or the error raised. It writes no audit entry."""
@@ -111,7 +115,7 @@ class Performer(ConnectionService):
         if not parts or action.instead_of_desktop in request.values:
             return {Request: request, **parts}
         guard, real = self._services[LockGuard], self._services[DesktopSource].current()
-        desktop = GuardedDesktop(real, self._caller.rights, guard, action)
+        desktop = GuardedDesktop(real, self._caller.rights, guard, self._services[Gestures], action)
         try:
             return {Request: request, **provide(desktop, action.name, action.needs)}
         except NotSupported:

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from deskbrid import BackendError, InvalidParams, NotFound
-from tests.rigs.poll import becomes, until
+from tests.rigs.poll import PATIENCE, becomes, until
 from tests.rigs.requests import step, typing, waiting_for
 
 MISSING = step("windows.focus", window_id="no such window")
@@ -94,6 +94,22 @@ def test_a_failed_batch_releases_the_keys_that_it_held(client, apps):
     assert not editor.held()
 
 
+def test_it_releases_them_too_if_it_fails_after_its_last_input(client, apps):
+    editor = apps.gtk()
+    with pytest.raises(NotFound):
+        client.batch([step("input.keyboard", action="down", key="shift"), step("ping"), MISSING])
+    client.input_keyboard("key", key="a")
+    becomes(editor.text, "a")
+
+
+def test_it_can_cancel_the_job_that_has_the_keyboard_and_take_over(client, apps):
+    editor = apps.gtk()
+    job = client.start("input.keyboard", action="type", text="x" * 5000, delay_ms=100)
+    until(editor.text)
+    client.batch([step("jobs.cancel", job_id=job), typing("y")], timeout_ms=PATIENCE * 1000)
+    becomes(lambda: editor.text()[-1], "y")
+
+
 def test_a_client_that_leaves_ends_its_batch(daemon, client, apps):
     editor, wire = apps.gtk(), daemon.wire()
     wire.send(
@@ -123,6 +139,9 @@ def test_its_limits(client, desktop):
     (large := desktop.folder / "large").write_bytes(b"x" * (16 << 20))
     with pytest.raises(InvalidParams, match="results are past the limit"):
         client.batch([step("files.read", path=str(large), max_bytes=16 << 20)] * 1000)
+    client.clipboard_write("x" * (1 << 20))
+    with pytest.raises(InvalidParams, match="results are past the limit"):
+        client.batch([step("clipboard.history")] * 100)
 
 
 @pytest.mark.parametrize(

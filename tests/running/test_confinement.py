@@ -34,6 +34,7 @@ def test_other_apps_are_not_listed_or_found(client, using, scene):
     client.layout_profiles_save("both", overwrite=True)
     assert [window["id"] for window in narrow.windows_list()] == [mine.id]
     assert "Private" not in str(narrow.layout_profiles_get("both"))
+    assert [each["window_count"] for each in narrow.layout_profiles_list()] == [1]
     for attempt in (narrow.windows_get, narrow.windows_close, narrow.windows_focus):
         with pytest.raises(NotFound) as missing:
             attempt(theirs.id)
@@ -89,6 +90,10 @@ def test_keys_reach_only_its_own_apps(using, apps):
             narrow.input_keyboard("combo", keys=keys)
     with pytest.raises(PermissionDenied):
         narrow.input_keyboard("down", key="alt")
+    narrow.input_keyboard("down", key="ctrl")
+    with pytest.raises(PermissionDenied):
+        narrow.input_keyboard("combo", keys="alt+t")
+    narrow.input_keyboard("up", key="ctrl")
     narrow.input_keyboard("combo", keys="ctrl+a")
     becomes(mine.selected, "mine")
     assert theirs.key_events() == []
@@ -113,3 +118,11 @@ def test_elements_of_other_apps_are_out_of_reach(client, using, apps):
         assert "balance" not in str(narrow.ui_snapshot(mine.id, since=taken))
     with contextlib.suppress(NotFound, InvalidParams):
         assert "balance" not in str(narrow.ui_snapshot(since=taken))
+
+
+def test_a_key_that_was_refused_does_not_count_as_held(using, apps):
+    mine = apps.gtk()
+    with pytest.raises(PermissionDenied):
+        using("editor").input_keyboard("down", key="alt")
+    using("editor").input_keyboard("key", key="period")
+    becomes(mine.text, ".")

@@ -58,3 +58,25 @@ def test_a_pause_outlasts_a_restart(sandbox):
         second.client().control_resume()
     with Daemon(sandbox, **options) as third:
         assert third.client().process_start(["true"])
+
+
+def test_a_screenshot_into_a_file_is_a_change(client, desktop):
+    file = desktop.folder / "kept.png"
+    client.screenshot(output=file)
+    kept = file.stat().st_ino
+    client.control_pause()
+    with pytest.raises(PermissionDenied, match="paused"):
+        client.screenshot(output=file, overwrite=True)
+    assert file.stat().st_ino == kept
+    entries = client.audit_log(action_type="screenshot")["entries"]
+    assert [each["code"] for each in entries] == ["permission_denied", None]
+
+
+def test_a_batch_that_it_stops_between_two_steps_is_in_the_audit_log(client, apps):
+    editor = apps.gtk()
+    client.start("input.keyboard", action="type", text="x" * 5000, delay_ms=100)
+    until(editor.text)
+    queued = client.start("batch", steps=[step("input.mouse", action="move", x=1, y=1)])
+    client.control_pause()
+    assert "did not run" in client.jobs_get(queued, wait_ms=LONG)["reply"]["error"]["message"]
+    assert client.audit_log(action_type="input.mouse", status="denied")["entries"]
