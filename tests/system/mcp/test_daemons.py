@@ -14,12 +14,12 @@ from tests.rigs.x11 import X11Desktop
 
 NO_DESKTOP = {"DESKBRID_DESKTOP": "none"}
 # With no variables the daemon looks at every process and in /run, so it gets both to itself.
-_ALONE = ("unshare", "--map-root-user", "--mount", "--pid", "--kill-child", "--mount-proc")
+_ALONE = ("unshare", "--map-current-user", "--keep-caps", "--pid", "--kill-child", "--mount-proc")
 _LOG_IN = """
 mount -t tmpfs none /run
-mkdir -p /run/user/0
-mount --bind "$XDG_RUNTIME_DIR" /run/user/0
-export XDG_RUNTIME_DIR=/run/user/0
+mkdir -p "${usual:=/run/user/$(id -u)}"
+mount --bind "$XDG_RUNTIME_DIR" "$usual"
+export XDG_RUNTIME_DIR="$usual"
 [ "$WAYLAND_DISPLAY" ] || { sleep 600 <&- >&- & }
 exec env -i HOME="$HOME" PATH="$PATH" "$@"
 """
