@@ -84,7 +84,8 @@ class Apps(contextlib.ExitStack):
         return app
 
     def _find(self, title):
-        return next((w for w in self._client.windows_list() if w["title"].startswith(title)), None)
+        line = title.partition("\n")[0]
+        return next((w for w in self._client.windows_list() if w["title"].startswith(line)), None)
 
     def quit(self, app):
         end(app.process)
@@ -141,15 +142,18 @@ class Apps(contextlib.ExitStack):
         )
 
     def xterm(self):
-        return self._terminal("xterm", "-e")
+        return self._terminal(lambda title: ("xterm", "-T", title, "-e"))
 
     def foot(self):
-        return self._terminal("foot", "--")
+        return self._terminal(lambda title: ("foot", "-T", title, "--"))
 
-    def _terminal(self, program, then):
+    def konsole(self):
+        return self._terminal(lambda title: ("konsole", "-p", f"tabtitle={title}", "-e"))
+
+    def _terminal(self, opening):
         script = 'stty -icanon -echo; exec cat > "$0"'
         app = self._with_file(
-            "Terminal", lambda title, file: (program, "-T", title, then, "sh", "-c", script, file)
+            "Terminal", lambda title, file: (*opening(title), "sh", "-c", script, file)
         )
         until(lambda: app.text() is not None)
         return app

@@ -23,7 +23,7 @@ _RIGS = {
     "hyprland_conf": ("hyprland", "HyprlandDesktop", "conf"),
 }
 _SLOW = {"labwc", "gnome_48", "kwin_6"}
-_CHOSEN = os.environ.get("TEST_DESKTOPS", "openbox i3 sway labwc").split()
+_CHOSEN = os.environ.get("TEST_DESKTOPS", "openbox i3 sway labwc kwin kwin_x11 kwin_6").split()
 
 
 def _make(module, name, *arguments):

@@ -42,7 +42,7 @@ screenedgeEnabled=false
     "kglobalshortcutsrc": "[kwin]\nWindow Minimize=none,Meta+PgDown,Minimize Window\n",
     "kdeglobals": "[KDE]\nAnimationDurationFactor=0\n",
     # A slow test machine must not turn one press into several.
-    "kcminputrc": "[Keyboard]\nKeyRepeat=nothing\n",
+    "kcminputrc": "[Keyboard]\nRepeatDelay=600000\n",
     "kscreenlockerrc": "[Daemon]\nAutolock=false\n",
     # Plasma ships such a menu. With none, KWin sees no desktop entry and so no grant.
     "menus/applications.menu": (
@@ -75,6 +75,9 @@ class KdeDesktop(WaylandDesktop):
 
     name, unsupported = "kde", frozenset()
     can_lend_keys, outline = False, 1
+    has_fixed_modes = starts_at_origin = True
+    # foot divides by the physical size of a monitor, and these have none.
+    terminal = "konsole"
     kwin = "/usr/bin/kwin_wayland"
     #: What to put before a program of KWin's own release, and before one that needs a grant.
     in_its_root = in_its_sight = ()
@@ -117,6 +120,8 @@ class KdeDesktop(WaylandDesktop):
     def arrange_monitors(self):
         self._layout, self._second = ("us", ""), self._outputs()[1]["name"]
         self.kscreen(f"output.{self._second}.disable")
+        # With no wallpaper KWin leaves trails on a second monitor.
+        self.start("swaybg", "-c", "#000000")
 
     def add_monitor(self):
         second = f"output.{self._second}"

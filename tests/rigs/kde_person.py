@@ -50,11 +50,13 @@ class Person:
 
 waiting.deadline.__defaults__ = (PATIENCE,)
 path = os.path.join(os.environ["XDG_RUNTIME_DIR"], os.environ["WAYLAND_DISPLAY"])
-with Connection(connect_unix(path), path) as connection:
-    connection.catch_up()
-    person = Person(connection)
-    for line in sys.stdin:
-        method, *arguments = json.loads(line)
+connection = Connection(connect_unix(path), path)
+connection.catch_up()
+person = Person(connection)
+connection.listen("events", lambda: None)
+for line in sys.stdin:
+    method, *arguments = json.loads(line)
+    with connection:
         getattr(person, method)(*arguments)
         connection.catch_up()
-        print(flush=True)
+    print(flush=True)

@@ -27,6 +27,8 @@ class WaylandDesktop(DesktopSandbox):
     chromium_flags = ("--ozone-platform=wayland",)
     has_input_devices, knows_pids, tells_all_apps_maximized = False, True, False
     second_workspace, keeps_monitors_on = 2, False
+    has_fixed_modes = starts_at_origin = False
+    terminal = "foot"
     person_command = (SYSTEM_PYTHON, "-m", "tests.rigs.wayland_person")
 
     def __init__(self, size="1280x800"):

@@ -54,12 +54,14 @@ def test_find_a_square_on_an_odd_monitor_and_click_it(desktop, client, apps, sca
     with client.events("monitor.*", timeout=PATIENCE) as events:
         desktop.add_monitor()
         name = next(each["data"]["name"] for each in events if not each["data"]["primary"])
-        client.monitor_set_resolution(name, 1200, 900)
+        pixels = desktop.size if desktop.has_fixed_modes else (1200, 900)
+        client.monitor_set_resolution(name, *pixels)
         client.monitor_set_scale(name, scale)
         client.monitor_set_rotation(name, rotation)
         monitor = client.monitor_set_position(name, x, 0)
+        x = max(x, 0) if desktop.starts_at_origin else x
         next_event(events, "monitor.changed", name=name, x=x, scale=scale, rotation=rotation)
-    size = [round(1200 / scale), round(900 / scale)]
+    size = [round(side / scale) for side in pixels]
     assert [monitor["width"], monitor["height"]] == size[
         :: -1 if rotation in ("left", "right") else 1
     ]
@@ -121,8 +123,8 @@ def test_the_position_is_right_after_the_person_moves_the_pointer(desktop, clien
     becomes(app.clicks, [["press", 1, x, y, []], ["release", 1, x, y, []]])
 
 
-def test_long_text_never_ends_a_stalled_app(daemon, client, apps):
-    app, text = apps.foot(), "żółw and text " * 1500
+def test_long_text_never_ends_a_stalled_app(desktop, client, apps):
+    app, text = getattr(apps, desktop.terminal)(), "żółw and text " * 1500
     with stopped(app.process), pytest.raises(BackendError) as failure:
         client.input_keyboard("type", text=text, timeout_ms=1000 * SLOWNESS)
     client.input_keyboard("type", text=text[failure.value.details["typed"] :])
@@ -186,7 +188,7 @@ def test_the_desktop_is_found_and_apps_get_its_variables(desktop, environment):
     with Daemon(desktop, env=environment) as daemon:
         client = daemon.client()
         assert client.system_info()["desktop"] == desktop.name
-        for program in ("foot", "xterm"):
+        for program in (desktop.terminal, "xterm"):
             window = client.windows_activate_or_launch(program)["window"]
             client.windows_close(window["id"])
 
@@ -216,5 +218,5 @@ def test_the_first_key_and_click_on_a_seat_with_no_devices(desktop):
     with Daemon(desktop) as daemon:
         daemon.client().input_keyboard("key", key="a")
         daemon.client().input_mouse("click", 300, 300)
-        becomes(lambda: [event[:2] for event in app.key_events()], [["a", True], ["a", False]])
+        becomes(lambda: [down for key, down, _ in app.key_events() if key == "a"], [True, False])
         becomes(lambda: len(app.clicks()), 2)

@@ -17,7 +17,7 @@ from deskbrid.host import quiet
 from deskbrid.keyboard import keysyms
 from deskbrid.keyboard.generated import GeneratedKeymap
 from deskbrid.keyboard.keymap import KeyChange, Keymap, Stroke
-from deskbrid.protocol.errors import timed_out
+from deskbrid.protocol.errors import BackendError, timed_out
 from deskbrid.protocol.records import Window
 
 _XWAYLAND_PATIENCE = 1
@@ -74,6 +74,9 @@ class FakeKeyboard(LayoutKeyboard):
             self._queues.focus_moved()
             if focus.is_xwayland:
                 self._seat.xwayland.catch_up(waiting.deadline(at_least=_XWAYLAND_PATIENCE))
+        # What some other app has left unread so far is no sign that this one is behind.
+        with contextlib.suppress(BackendError):
+            self._queues.before_keys()
         self._target = window
         try:
             yield

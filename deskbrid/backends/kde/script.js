@@ -74,7 +74,9 @@ function activated(window) {
 
 function isAnApps(window) {
     const isKWins = String(window).includes("InternalWindow");
-    const isShell = window.specialWindow || window.popupWindow || window.inputMethod;
+    // A launcher is listed while it has the keys, and a wallpaper never.
+    const isLayer = String(window).includes("LayerShell") && !window.active;
+    const isShell = isLayer || window.specialWindow || window.popupWindow || window.inputMethod;
     return notes.has(idOf(window)) && window.managed && !isKWins && !isShell && !window.hidden;
 }
 
