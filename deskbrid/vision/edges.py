@@ -3,6 +3,7 @@
 Pillow and regular expressions do the work that is done for each pixel. This loads Pillow.
 """
 
+import bisect
 import re
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,6 +17,9 @@ _WEIGHTS = (0.35, 0.5, 0.25, 0)
 _CONTRAST, _FRAME_CONTRAST = 26, 10
 _RULE_LENGTH = 100
 _ROUNDED_SIDE = 16
+_THICKEST_STROKE = 19
+# What is left of a frame without its rules is no wider.
+_CORNER = 3
 # Empty bytes after each row keep a match from running on into the next.
 _PADDING = 4
 
@@ -23,7 +27,7 @@ _PADDING = 4
 _STRAIGHT = re.compile(b"\xff" * 11 + rb"\xff*(?:\0{1,3}\xff{11,})*")
 _LEVEL = re.compile(b"\xff" * 9 + rb"\xff*")
 # Upright edges that are close, or that the top of a stroke (0x80) joins.
-_EDGES_OF_A_WORD = re.compile(rb"\xff\xff*(?:(?:[\0\x80]{1,2}|\x80{3,36})\xff+)*")
+_EDGES_OF_A_WORD = re.compile(rb"\xff\xff*(?:(?:[\0\x80]{1,2}|\x80{3,56})\xff+)*")
 
 
 class Rule(NamedTuple):
@@ -61,10 +65,14 @@ def find_blobs(image: Image.Image, scale: float) -> tuple[list[Area], list[Rule]
     upright, rules = _without_rules(upright, level, scale)
     blobs = _blobs(ImageChops.lighter(upright, _marked(downwards, _CONTRAST, 0x80)))
 
-    def is_rounded_side(blob: Area) -> bool:
+    def is_of_frame(blob: Area) -> bool:
+        if blob.width <= _CORNER:
+            start, end = (bisect.bisect(rules, (x,)) for x in (blob.left - 1, blob.right + 1))
+            if any(r.top <= blob.bottom and blob.top <= r.bottom for r in rules[start:end]):
+                return True
         return blob.height >= max(_ROUNDED_SIDE, blob.width) and level.enclose(blob, 1, reach=7)
 
-    return [blob for blob in blobs if not is_rounded_side(blob)], rules, upright
+    return [blob for blob in blobs if not is_of_frame(blob)], rules, upright
 
 
 def _steps(image: Image.Image, dx: int, dy: int) -> Image.Image:
@@ -90,11 +98,11 @@ class _LevelLines:
 
     def enclose(self, side: Area, slack: int, reach: int) -> bool:
         """Whether lines run off from both its ends. Those of an E are too short to count."""
-        left, right = max(0, side.left - reach), min(self._stride, side.right + reach)
+        left, right = max(0, side.left - reach), max(0, min(self._stride, side.right + reach))
 
         def longest(first: int, last: int) -> int:
             starts = (y * self._stride for y in range(max(0, first), min(self._height, last + 1)))
-            return max(b"\0".join(self._lengths[at + left : at + right] for at in starts))
+            return max(b"".join(self._lengths[at + left : at + right] for at in starts), default=0)
 
         return (
             longest(side.top - slack, side.top + 1) >= side.height
@@ -108,13 +116,26 @@ def _without_rules(
     stride, rules = edges.height + _PADDING, []
     original = edges.transpose(Image.Transpose.TRANSPOSE).tobytes("raw", "L", stride)
     columns = bytearray(original)
+
+    def is_rule(x: int, top: int, length: int) -> bool:
+        if length >= _RULE_LENGTH * scale:
+            return True
+        if length > _THICKEST_STROKE:
+            return level.enclose(Area(x, top, x + 1, top + length), 2, reach=4)
+        # The end of a thick stroke looks like that of a low frame, but nothing is in it.
+        for way in (-1, 1):
+            if level.enclose(Area(x + 4 * way, top, x + 4 * way + 1, top + length), 2, reach=0):
+                inside = (
+                    (x + way * far) * stride + top + length // 2 for far in range(2, length - 2)
+                )
+                return any(original[at] for at in inside if 0 <= at < len(original))
+        return False
+
     for run in _STRAIGHT.finditer(original):
         x, top = divmod(run.start(), stride)
-        length = len(run[0])
-        side = Area(x, top, x + 1, top + length)
-        if length >= _RULE_LENGTH * scale or level.enclose(side, 2, reach=4):
+        if is_rule(x, top, length := len(run[0])):
             columns[run.start() : run.end()] = bytes(length)
-            rules.append(Rule(x, top, side.bottom))
+            rules.append(Rule(x, top, top + length))
     turned = Image.frombytes("L", edges.size[::-1], bytes(columns), "raw", "L", stride)
     return turned.transpose(Image.Transpose.TRANSPOSE), rules
 

@@ -51,7 +51,8 @@ def _decoded(content: bytes, path: str) -> Image.Image:
     if image.width * image.height > limits.IMAGE_PIXELS or max(image.size) > SIZE_RANGE[1]:
         raise _too_large(path)
     image.load()
-    if image.getexif().get(_ORIENTATION, 1) != 1:
+    # Pillow turns a TIFF by itself.
+    if image.format != "TIFF" and image.getexif().get(_ORIENTATION, 1) != 1:
         image = ImageOps.exif_transpose(image)
     if image.mode == "F" or (image.mode == "I" and content.startswith((b"II", b"MM"))):
         raise InvalidParams(f"{path} holds measurements, not colours. Convert it to PNG.")

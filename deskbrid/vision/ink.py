@@ -86,9 +86,13 @@ def _enlarged(ink: Image.Image, zoom: float) -> Page:
 
 
 def _background(image: Image.Image) -> Color:
-    """The commonest colour of the commonest shade, which a gradient does not upset."""
+    """The margin's, if that shows inside too. Going by shades, a gradient does not upset it."""
     shades = image.convert("L").point(_SHADES)
-    shade = _commonest(shades.histogram())
+    everywhere = shades.histogram()
+    inside = shades.crop((1, 1, max(1, image.width - 1), max(1, image.height - 1))).histogram()
+    shade = _commonest([whole - part for whole, part in zip(everywhere, inside, strict=True)])
+    if inside[shade] < sum(inside) / 4:
+        shade = _commonest(everywhere)
     counts = image.histogram(shades.point([255 * (value == shade) for value in range(256)]))
     return tuple(_commonest(counts[start : start + 256]) for start in (0, 256, 512))
 

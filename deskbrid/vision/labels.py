@@ -13,7 +13,7 @@ from deskbrid.vision.text import Word
 
 # In heights of a line. A space is narrower, and the gap between a menu's entries is wider.
 _WIDEST_SPACE = 1.15
-_SURE, _LIKELY, _POSSIBLE = 88, 70, 45
+_SURE, _LIKELY, _POSSIBLE = 88, 70, 35
 # How check boxes, radio buttons, arrows and borders come out.
 _ORNAMENTS = frozenset("OoQJwWvV\u00a5\u00a9\u00ae@|[]()")
 
@@ -24,7 +24,7 @@ def arranged(
     """Each strip comes with its words, whose boxes start at the corner of its margin."""
     labels = []
     for strip, words in strips:
-        moved = [_moved(word, strip) for word in words]
+        moved = [_moved(_undoubled(word, strip), strip) for word in words]
         for run in filter(None, map(_without_ornaments, split(moved, strip.height))):
             left, _, right, _ = edges(bounds(word.box for word in run))
             place = strip if len(words) == 1 else Area(left, strip.top, right, strip.bottom)
@@ -88,6 +88,9 @@ def _is_credible(words: list[Word], place: Area) -> bool:
         return surest >= _SURE and any(mark not in "|[]" for mark in text)
     if len(text) == 1 and text in _ORNAMENTS and place.width >= 0.9 * place.height:
         return False
+    # A lone number is often doubted, and is the last thing to lose from a table.
+    if text.isdecimal() and not layout.is_square(place):
+        return surest >= _POSSIBLE or len(text) > 1
     if letters <= 2:
         return surest >= (_SURE if layout.is_square(place) and len(text) == 1 else _LIKELY)
     # Paths and hashes are in no dictionary, so tesseract doubts them even when it is right.
@@ -97,6 +100,16 @@ def _is_credible(words: list[Word], place: Area) -> bool:
 
 def _has_letters(word: Word) -> bool:
     return any(map(str.isalnum, word.text))
+
+
+def _undoubled(word: Word, strip: Area) -> Word:
+    """With nothing to tell its size by, tesseract reads a lone C as Cc, and half believes each."""
+    if len(word.text) == 2 and word.text[1] == word.text[0].swapcase() != word.text[0]:
+        is_one_letter = strip.width <= 1.2 * strip.height
+        return (
+            Word(word.text[0], word.box, min(_SURE, 2 * word.confidence)) if is_one_letter else word
+        )
+    return word
 
 
 def _moved(word: Word, strip: Area) -> Word:

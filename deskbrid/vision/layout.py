@@ -5,6 +5,7 @@ import itertools
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from operator import attrgetter
 
 from PIL import Image
 
@@ -24,7 +25,7 @@ _CELL = 32
 
 def find_strips(image: Image.Image, scale: float) -> tuple[list[Area], list[Rule]]:
     blobs, rules, edges = find_blobs(image, scale)
-    blobs = [blob for blob in blobs if blob.height <= _TALLEST_LINE * scale]
+    blobs = _without_rings([blob for blob in blobs if blob.height <= _TALLEST_LINE * scale])
     words = _joined(blobs, image.height, lambda word, blob: _continues(word, blob, _LETTER_GAP))
     waiting.checkpoint()
 
@@ -80,6 +81,8 @@ def _continues(strip: Area, part: Area, widest_gap: float) -> bool:
         return short is part and is_line and is_punctuation
     # A border or an icon stands out both above and below the letters.
     overhang = min(short.top - tall.top, tall.bottom - short.bottom)
+    if _is_bar(tall) and tall.width <= 4 and overhang > 0 and gap <= short.height / 2:
+        return False  # So does a text cursor, by less.
     return is_line or overhang < max(3, 0.3 * short.height)
 
 
@@ -114,22 +117,43 @@ def _without_overlaps(strips: list[Area]) -> list[Area]:
         reaching = [other for other in reaching if other.right + 2 >= strip.left]
         for other in reaching:
             short, tall = sorted((strip, other), key=lambda area: area.height)
-            if _shared_rows(short, tall) < 0.6 * short.height:
-                continue
-            if _is_frame_of(tall, short):
-                tall.right = tall.left
-            elif tall.height <= 2.3 * short.height:
+            if (
+                _shared_rows(short, tall) >= 0.6 * short.height
+                and tall.height <= 2.3 * short.height
+            ):
                 other.take(strip)
                 break
         else:
             kept.append(strip)
             reaching.append(strip)
-    return [strip for strip in kept if strip.width]
+    return kept
 
 
-def _is_frame_of(outer: Area, inner: Area) -> bool:
-    room = inner.left - outer.left, inner.top - outer.top, outer.bottom - inner.bottom
-    return min(*room, outer.right - inner.right) >= 3 and inner.width >= outer.width / 5
+def _without_rings(blobs: list[Area]) -> list[Area]:
+    """The outline of a small button or a badge is one blob, with a word in its middle."""
+    top = attrgetter("top")
+    letters = sorted((blob for blob in blobs if blob.height > _SMALLEST_LETTER), key=top)
+
+    def is_ring(ring: Area) -> bool:
+        if ring.height < _SHORTEST_BAR or not 1.1 <= ring.width / ring.height <= 5:
+            return False
+        first, last = (bisect.bisect(letters, y, key=top) for y in (ring.top + 1, ring.bottom - 8))
+        inside = [
+            replace(blob)
+            for blob in letters[first:last]
+            if ring.left < blob.left and blob.right < ring.right and blob.bottom < ring.bottom
+        ]
+        if not inside:
+            return False
+        for blob in inside:
+            (word := inside[0]).take(blob)
+        across = abs(word.left + word.right - ring.left - ring.right) / ring.width
+        down = abs(word.top + word.bottom - ring.top - ring.bottom) / ring.height
+        # The holes of letters are off centre, or tall, or narrow.
+        is_low = word.height <= min(word.width, 0.6 * ring.height)
+        return is_low and across <= 0.15 and down <= 0.22 and word.width > ring.width / 4
+
+    return [blob for blob in blobs if not is_ring(blob)]
 
 
 def _is_bar(area: Area) -> bool:

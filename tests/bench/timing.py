@@ -56,6 +56,9 @@ class Report:
     def at_most(self, name, value, limit, unit):
         self._row(name, f"{value:8.2f} {unit:47}  at most {limit:g}", value <= limit)
 
+    def at_least(self, name, value, limit, unit):
+        self._row(name, f"{value:8.2f} {unit:47}  at least {limit:g}", value >= limit)
+
     def _row(self, name, figures, is_met):
         print(f"{name:44} {figures}{'' if is_met else '  MISSED'}", flush=True)
         if not is_met:

@@ -4,6 +4,7 @@ import json
 import random
 
 from tests.rigs.apps import App
+from tests.rigs.poll import until
 from tests.rigs.sandbox import SYSTEM_PYTHON
 from tests.rigs.screens import WORDS
 
@@ -63,6 +64,22 @@ window.setCentralWidget(tabs)
 window.resize(1200, 640)
 window.show()
 app.exec()
+"""
+_SHOWING_NAMES = """
+import gi
+gi.require_version("Atspi", "2.0")
+from gi.repository import Atspi
+def walk(node):
+    role = node.get_role_name()
+    children = list(map(node.get_child_at_index, range(node.get_child_count())))
+    if role not in ("desktop frame", "application"):
+        if not node.get_state_set().contains(Atspi.StateType.SHOWING):
+            return
+    if role in ("label", "table cell", "table column header") and not children:
+        print(node.get_name())
+    for child in children:
+        walk(child)
+walk(Atspi.get_desktop(0))
 """
 _STYLE = """
 body { margin: 0; display: flex; font: 14px sans-serif } main { padding: 16px }
@@ -127,6 +144,20 @@ class WordyApps:
         profile = f"-env:UserInstallation={(home / 'office').as_uri()}"
         command = "soffice", profile, "--writer", "--nologo", "--norestore", home / "words.txt"
         return self._open("words.txt", shown, *command)
+
+    def file_dialog(self):
+        """Its phrases are those that the accessibility tree says are showing."""
+        (folder := self._desktop.home / "Reports").mkdir()
+        for number, phrase in enumerate(phrases(f"{self._seed} files", 14)):
+            (folder / f"{phrase}.txt").write_text("x" * 37 * number)
+        command = "zenity", "--file-selection", "--title=Choose", f"--filename={folder}/"
+        app, _ = self._open("Choose", (), *command)
+
+        def showing():
+            names = self._desktop.output(SYSTEM_PYTHON, "-c", _SHOWING_NAMES).splitlines()
+            return any(name.endswith(".txt") for name in names) and names
+
+        return app, until(showing)
 
     def xterm(self, rows=24, columns=80):
         pick, each = random.Random(f"{self._seed} xterm"), columns // 20

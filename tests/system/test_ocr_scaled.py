@@ -1,0 +1,17 @@
+import pytest
+
+from tests.rigs.apps import Apps
+from tests.rigs.daemon import Daemon
+from tests.rigs.desktops import desktops
+from tests.rigs.themed import click_by_reading, themed
+
+
+@pytest.mark.parametrize("make_desktop", desktops(wayland_only=True))
+def test_labels_on_a_scaled_monitor_are_clickable(make_desktop):
+    with make_desktop() as desktop, Daemon(desktop) as daemon:
+        client = daemon.client()
+        name = client.monitor_list()[0]["name"]
+        for scale in (1.25, 2):
+            client.monitor_set_scale(name, scale)
+            with Apps(desktop, client) as apps:
+                click_by_reading(client, themed(apps), monitor=name)
