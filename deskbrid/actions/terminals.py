@@ -11,7 +11,8 @@ from deskbrid.host.processes import Launcher
 from deskbrid.host.terminal.output import KEPT_BYTES
 from deskbrid.host.terminal.registry import Terminals
 from deskbrid.host.terminal.session import Terminal
-from deskbrid.protocol.action import action
+from deskbrid.policy.rights import Caller
+from deskbrid.protocol.action import ACTIONS, action
 from deskbrid.protocol.errors import InvalidParams
 from deskbrid.protocol.events import EVENTS
 from deskbrid.protocol.parameters import Param
@@ -150,6 +151,7 @@ def write(
 @action("terminal.read", effect="read", example={**_EXAMPLE, "wait_ms": 1000})
 def read(
     terminals: Terminals,
+    caller: Caller,
     /,
     *,
     terminal_id: TerminalId,
@@ -167,10 +169,12 @@ def read(
     that can match too. Without until, a wait ends once output has come and paused.
 
     closed is true once the program has ended and all is read. dropped_bytes counts older output
-    that was lost, since a terminal keeps 1 MiB.
+    that was lost, since a terminal keeps 1 MiB. Under a profile that may not write to terminals,
+    the output stays unread for those who may.
     """
     terminal = terminals.find(terminal_id)
-    reading = terminal.read(max_bytes, _end_of_wait(wait_ms, until), until, raw=raw)
+    takes = caller.rights.passes(ACTIONS["terminal.write"])
+    reading = terminal.read(max_bytes, _end_of_wait(wait_ms, until), until, raw=raw, takes=takes)
     result: TerminalOutput = {
         "output": reading.text,
         "closed": reading.closed,

@@ -1274,7 +1274,9 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                    '\n'
                    'closed is true once the program has ended and all is read. dropped_bytes '
                    'counts older output\n'
-                   'that was lost, since a terminal keeps 1 MiB.',
+                   'that was lost, since a terminal keeps 1 MiB. Under a profile that may not '
+                   'write to terminals,\n'
+                   'the output stays unread for those who may.',
                    (('terminal_id', 'name', 'required', 'An id from terminal.create', (), ()),
                     ('until', 'name', 'flag', 'Wait for this text', (), ()),
                     ('wait_ms',

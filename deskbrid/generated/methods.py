@@ -3164,7 +3164,8 @@ class ActionMethods(ABC):
         that can match too. Without until, a wait ends once output has come and paused.
 
         closed is true once the program has ended and all is read. dropped_bytes counts older output
-        that was lost, since a terminal keeps 1 MiB.
+        that was lost, since a terminal keeps 1 MiB. Under a profile that may not write to terminals,
+        the output stays unread for those who may.
 
         terminal_id: An id from terminal.create.
         until: Wait for this text.

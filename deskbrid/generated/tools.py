@@ -1682,7 +1682,8 @@ TOOLS: dict[str, Any] = {'deskbrid_snapshot': {'action': 'ui.snapshot',
                                                           'text and the rest stays unread; matched is false if the wait ran out, the program ended or '
                                                           'max_bytes came first. A terminal echoes what is typed, and that can match too. Without until, a '
                                                           'wait ends once output has come and paused. closed is true once the program has ended and all is '
-                                                          'read. dropped_bytes counts older output that was lost, since a terminal keeps 1 MiB. (Action '
+                                                          'read. dropped_bytes counts older output that was lost, since a terminal keeps 1 MiB. Under a '
+                                                          'profile that may not write to terminals, the output stays unread for those who may. (Action '
                                                           'terminal.read)',
                                            'inputSchema': {'type': 'object',
                                                            'properties': {'terminal_id': {'type': 'string', 'description': 'An id from terminal.create'},

@@ -82,7 +82,7 @@ def anticipate(performer: Performer, step: Request, cleanup: contextlib.ExitStac
 
 
 def wait(performer: Performer, condition: Request) -> object:
-    until, has_looked = waiting.deadline(PATIENCE), False
+    until = waiting.deadline(PATIENCE)
     early = performer.head_starts.pop(id(condition), None)
     attempts: Attempts = early or performer.perform(condition)
     with contextlib.closing(attempts):
@@ -93,10 +93,9 @@ def wait(performer: Performer, condition: Request) -> object:
                 return met.value
             except DeskbridError as error:
                 # A look that the wait's own end cut short says nothing about the desktop.
-                if has_looked and error.details.get("timed_out") and not waiting.remaining(until):
+                if error.details.get("timed_out") and not waiting.remaining(until):
                     raise not_met(condition) from None
                 raise
-            has_looked = True
             while True:
                 waiting.stop_if_interrupted()
                 if not (left := waiting.remaining(until)):

@@ -112,6 +112,12 @@ def test_eyes_can_compare_their_own_screenshots_and_no_other_file(using, desktop
         eyes.screenshot_diff(path.rpartition("/")[0] + "/../../Xauthority")
 
 
+def test_eyes_do_not_take_a_terminals_output_from_its_owner(client, using):
+    terminal = client.terminal_create(["echo", "done"])["terminal_id"]
+    for reader in (using("read-only"), client):
+        assert reader.terminal_read(terminal, until="done")["output"] == "done"
+
+
 def test_rights_only_narrow(using):
     narrow = using("read-only", "default", "mcp")
     with pytest.raises(PermissionDenied):

@@ -193,4 +193,4 @@ def test_the_command_line_gives_each_parameter_its_type(daemon, desktop):
     late = daemon.cli(
         "wait", "for", "window_exists", '{"title":"x"}', "--timeout-ms", 1, check=False
     )
-    assert late.returncode in (NotFound.exit_status, 6)
+    assert late.returncode == NotFound.exit_status

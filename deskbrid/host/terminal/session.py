@@ -77,7 +77,9 @@ class Terminal:
     def unread_bytes(self) -> int:
         return self._output.end - max(self._unread.position, self._output.start)
 
-    def read(self, size: int, until: float, wanted: str | None, *, raw: bool) -> Reading:
+    def read(
+        self, size: int, until: float, wanted: str | None, *, raw: bool, takes: bool
+    ) -> Reading:
         """Takes nothing before the wait is over, so a client that gives up loses nothing."""
         with self._changed:
             end = None
@@ -85,16 +87,17 @@ class Terminal:
                 end = self._await_match(wanted, until, raw)
             else:
                 self._await_lull(until, raw)
-            dropped = self._unread.skip_lost()
-            size = size if end is None else min(size, end - self._unread.position)
-            data = at_most(self._unread.peek(), size) if size > 0 else bytearray()
-            text = self._unread.consume(data, raw=raw)
-            matched = end is not None and self._unread.position >= end
-            seen = self._unmatched + text if wanted and not matched else ""
-            self._unmatched = seen[-limits.NAME_CHARACTERS :]
-            return Reading(
-                text, matched, dropped, self._output.is_complete and not self.unread_bytes
-            )
+            unread = self._unread if takes else replace(self._unread)
+            dropped = unread.skip_lost()
+            size = size if end is None else min(size, end - unread.position)
+            data = at_most(unread.peek(), size) if size > 0 else bytearray()
+            text = unread.consume(data, raw=raw)
+            matched = end is not None and unread.position >= end
+            if takes:
+                seen = self._unmatched + text if wanted and not matched else ""
+                self._unmatched = seen[-limits.NAME_CHARACTERS :]
+            is_all = self._output.is_complete and unread.position >= self._output.end
+            return Reading(text, matched, dropped, is_all)
 
     def prints(self, wanted: str, until: float) -> bool:
         """Whether the text is in the unread output by then. Takes nothing."""
