@@ -4,6 +4,7 @@ import contextlib
 import re
 import threading
 import time
+from collections.abc import Callable
 from typing import ClassVar
 
 from deskbrid import waiting
@@ -44,7 +45,14 @@ def shortcut_of(app_id: str, *, has_latin_keys: bool = True) -> tuple[Selection,
     return "clipboard", ["ctrl", "y" if name == "emacs" else "v"]
 
 
-def paste(keyboard: Keyboard, clipboard: Clipboard, window: Window, text: str) -> None:
+def paste(
+    keyboard: Keyboard,
+    clipboard: Clipboard,
+    window: Window,
+    text: str,
+    wait_for_text: Callable[[], object] = tuple,
+) -> None:
+    """A caller who can see the text arrive keeps it on the clipboard through `wait_for_text`."""
     otherwise = (
         "add a keyboard layout that has these characters"
         if keyboard.must_paste(text)
@@ -78,6 +86,7 @@ def paste(keyboard: Keyboard, clipboard: Clipboard, window: Window, text: str) -
             waiting.wait_until(loan.was_read, time.monotonic() + _SECOND_READ_SECONDS)
         # Keys that came before the app had put the text in would overtake it.
         quiet.wait_for_main_thread(window["pid"])
+        wait_for_text()
     finally:
         if may_still_paste:
             # The shortcut is still in the app's queue, and must not paste what was there before.

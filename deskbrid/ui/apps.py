@@ -1,6 +1,7 @@
 """The apps on the accessibility bus. Each has its own connections, so none stalls another."""
 
 import contextlib
+import math
 import threading
 from collections.abc import Iterator, Sequence
 from time import monotonic
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from deskbrid.ui.node import Node
 
 _ACCESSIBLE = atspi.PREFIX + "Accessible"
-_WAKING_SECONDS = 1.0
 _SPARE_PIPELINES = 2
 
 
@@ -36,6 +36,8 @@ class App:
         self.toolkit = ""
         #: Which of its top-level elements each window has been found to be.
         self.frames: dict[str, str] = {}
+        #: When one of them was last found for the first time.
+        self.first_asked_at = 0.0
         self._root = Remote(connection, Peer(name, "The app"), atspi.ROOT, _ACCESSIBLE)
         self._route: tuple[str, str | None] = connection.address, name
         self._spare: list[Pipeline] = []
@@ -47,9 +49,13 @@ class App:
         return self.toolkit == "GTK"
 
     @property
-    def extents(self) -> Query:
+    def origin(self) -> int:
         """GTK 4 knows nothing of the screen, and other toolkits' popups nothing of the window."""
-        return atspi.EXTENTS[atspi.WINDOW if self.is_gtk4 else atspi.SCREEN]
+        return atspi.WINDOW if self.is_gtk4 else atspi.SCREEN
+
+    @property
+    def extents(self) -> Query:
+        return atspi.EXTENTS[self.origin]
 
     def ask(
         self, calls: Sequence[tuple[str, Query]], patience: float = waiting.PATIENCE
@@ -140,8 +146,8 @@ class App:
 class Apps:
     def __init__(self, connection: "Connection", *, was_off: bool) -> None:
         self.connection = connection
-        #: Until then, apps that were running may be about to join.
-        self.waking_until = monotonic() + _WAKING_SECONDS * was_off
+        #: When accessibility was switched on, if that was our doing.
+        self.woken_at = monotonic() if was_off else -math.inf
         self._lock = threading.Lock()
         self._known: dict[str, App] = {}
 

@@ -34,7 +34,7 @@ def add_values(app: App, nodes: list[Node]) -> None:
     with_text = [
         node
         for node in nodes
-        if node.role in _WITH_TEXT
+        if (node.role in _WITH_TEXT or node.is_in_sheet)
         and not (node.is_password or (node.role == "paragraph" and node.children))
     ]
     counts = dict(app.ask_each(with_text, atspi.CHARACTER_COUNT))
@@ -44,9 +44,11 @@ def add_values(app: App, nodes: list[Node]) -> None:
     calls = [(node.path, atspi.text_up_to(min(counts[node], VALUE_CHARACTERS))) for node in filled]
     for node, text in zip(filled, app.ask(calls), strict=True):
         node.value = abridged((text or "").replace(atspi.EMBEDDED, ""), counts[node])
-    with_number = [node for node in nodes if node.role in _WITH_NUMBER and not node.value]
+    # The text of Chromium's number field lags behind its number.
+    with_number = [n for n in nodes if n.role in _WITH_NUMBER and (n.in_document or not n.value)]
     for node, number in app.ask_each(with_number, atspi.VALUE):
-        node.value = None if number is None else number_text(number)
+        if number or (number is not None and node.value != ""):
+            node.value = number_text(number)
     _add_choices(app, [node for node in nodes if node.role == "combobox"])
 
 

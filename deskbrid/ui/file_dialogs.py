@@ -14,7 +14,7 @@ from deskbrid.ui import clicking, locator, texts
 from deskbrid.ui.hands import Hands
 from deskbrid.ui.names import plain
 from deskbrid.ui.node import Node, View
-from deskbrid.ui.scene import Scene
+from deskbrid.ui.scene import PATIENCE, Scene
 
 _FIELD_NAMES = ("file name", "filename", "name")
 _OPENS = {"open", "choose", "select", "upload", "import", "insert"}
@@ -51,7 +51,7 @@ def _recognise(view: View) -> _Dialog | None:
 
 
 def _wait_for_dialog(scene: Scene, window_id: str | None) -> _Dialog:
-    for _ in locator.looks(scene, waiting.deadline(locator.PATIENCE)):
+    for _ in locator.looks(scene, waiting.deadline(PATIENCE)):
         windows = scene.refresh()
         for window in matching_windows(windows, window_id) if window_id else windows:
             view = scene.is_showing(window) and scene.tree(window, locator.APP_PATIENCE)

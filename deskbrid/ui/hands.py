@@ -64,7 +64,14 @@ class Hands:
             let_app_read(keyboard)
         self._hub.publish("input.keyboard", {"action": "combo", "typed": 0})
 
-    def enter(self, window: Window, text: str, *, is_prose: bool = False) -> None:
+    def enter(
+        self,
+        window: Window,
+        text: str,
+        *,
+        is_prose: bool = False,
+        wait_for_text: Callable[[], object] = tuple,
+    ) -> None:
         """Return and Tab would leave a field, and a word processor corrects what is typed."""
         keyboard = self._desktop.part(Keyboard)
 
@@ -74,7 +81,13 @@ class Hands:
                 raise BackendError(f"{label(window)} lost the focus.")
 
         def paste_text(part: str) -> None:
-            paste(keyboard, self._desktop.part(Clipboard), window, part)
+            paste(
+                keyboard,
+                self._desktop.part(Clipboard),
+                window,
+                part,
+                wait_for_text if part == text else tuple,
+            )
 
         with keyboard.aimed_at(window, is_strict=False):
             if is_prose or len(text) > _LONGEST_TYPED or not text.isprintable():

@@ -32,7 +32,9 @@ def name_fields(root: Node, by_path: dict[str, Node]) -> None:
     free = [
         node
         for node in nodes
-        if node.role == "label" and not node.names_a_field and _could_label(node.name.strip())
+        if (node.role == "label" or (node.role in ("cell", "header") and node.in_document))
+        and not (node.names_a_field or node.is_in_sheet)
+        and _could_label(node.name.strip())
     ]
     _pair_by_place(unlabelled, free, [node for node in nodes if node.role in roles.CONTROLS])
     for node in nodes:

@@ -17,9 +17,8 @@ from deskbrid.ui import atspi, misses, pixels
 from deskbrid.ui.memory import MEMORY
 from deskbrid.ui.names import best_named
 from deskbrid.ui.node import Node, View
-from deskbrid.ui.scene import Scene, as_elements
+from deskbrid.ui.scene import PATIENCE, Scene, as_elements
 
-PATIENCE = 5
 #: How long a partial name, or a match in another window, leaves for a better one to appear.
 _DOUBT_SECONDS = 0.4
 #: How long one app may keep a search from the others.
@@ -85,7 +84,8 @@ def _groups(scene: Scene, locator: Locator, need: Need, is_late: bool) -> Iterat
     """The windows to try, in groups that are read only if the earlier ones have no match."""
     if locator.window_id:
         window = find_window(scene.windows_port, locator.window_id)
-        yield [scene.tree(window) or scene.pixels(window)]
+        view = scene.tree(window)
+        yield [view] if view else [] if scene.is_tree_due(window) else [scene.pixels(window)]
         return
     shown = [window for window in scene.windows if scene.is_showing(window)]
     # A terminal shows all sorts of words, the caller's own command among them.
@@ -93,6 +93,8 @@ def _groups(scene: Scene, locator: Locator, need: Need, is_late: bool) -> Iterat
     for window in (window for window in shown if window["is_focused"]):
         if view := scene.tree(window, APP_PATIENCE):
             yield [view]
+        elif scene.is_tree_due(window):
+            return
         elif is_terminal(window["app_id"]):
             terminal = window
         else:
@@ -100,7 +102,8 @@ def _groups(scene: Scene, locator: Locator, need: Need, is_late: bool) -> Iterat
     others = [(w, scene.tree(w, APP_PATIENCE)) for w in shown if not w["is_focused"]]
     yield [view for _, view in others if view]
     if is_late:
-        yield [scene.pixels(w) for w, view in others if not (view or is_terminal(w["app_id"]))]
+        bare = [w for w, view in others if not (view or is_terminal(w["app_id"]))]
+        yield [scene.pixels(window) for window in bare if not scene.is_tree_due(window)]
         yield [scene.pixels(terminal)] if terminal else []
 
 
@@ -119,8 +122,7 @@ def search(scene: Scene, locator: Locator, need: Need, *, is_late: bool = True) 
             free = [(v, n) for v, n in matches if v.blocked_by is None or not need.is_for_input]
             if free:
                 is_first = locator.window_id or free[0][0].window["is_focused"]
-                is_known = free[0][0].app or not waiting.remaining(scene.waking_until)
-                found.matches, found.is_sure = free, bool(is_exact and is_first and is_known)
+                found.matches, found.is_sure = free, bool(is_exact and is_first)
                 break
             if matches:
                 found.obstacle = misses.blocked(*matches[0])
@@ -141,7 +143,7 @@ def _by_ref(scene: Scene, ref: str, need: Need) -> Search:
         return Search(obstacle=NotFound(f"The ref {quote(ref)} {why}. {_STALE}"), is_final=True)
     view = scene.tree(window) or scene.pixels(window)
     found = Search(is_sure=True, views=[view])
-    nodes = [node for node in view.root.walk() if node.path == path] or pixels.part_at(view, path)
+    nodes = [node for node in view.root.walk() if node.key == path] or pixels.part_at(view, path)
     if nodes and view.app and not need.suits(nodes[0]):
         found.obstacle, found.is_final = misses.unsuited(view, nodes[0], need.words), True
     elif nodes and view.blocked_by is not None and need.is_for_input:
@@ -149,7 +151,8 @@ def _by_ref(scene: Scene, ref: str, need: Need) -> Search:
     elif nodes:
         found.matches = [(view, nodes[0])]
     elif not view.is_silent and (view.app or view.reading):
-        state = view.app and path.startswith("/") and view.app.ask_one(path, atspi.STATE)
+        holder = path.partition("#")[0]
+        state = view.app and path.startswith("/") and view.app.ask_one(holder, atspi.STATE)
         found.is_final = bool(atspi.state_bits(state or None) & atspi.DEFUNCT)
         why = "is stale: its element has gone" if found.is_final else "is of a hidden element"
         found.obstacle = NotFound(f"The ref {quote(ref)} {why}. {_STALE}")
@@ -158,6 +161,7 @@ def _by_ref(scene: Scene, ref: str, need: Need) -> Search:
 
 def present_matches(scene: Scene, locator: Locator) -> list[Element] | None:
     """Every match at this moment; or None if there is none, but an app did not answer."""
+    scene.stop_waiting_for_trees()
     found = search(scene, locator, Need())
     if not found.matches and any(view.is_silent for view in found.views):
         return None
@@ -171,12 +175,14 @@ def wait_for(scene: Scene, locator: Locator, need: Need, *, many: bool = False) 
     found, doubted_since = Search(), None
     for look in looks(scene, until):
         try:
-            found = search(scene, locator, need, is_late=look - began >= doubt)
+            earlier, found = found, search(scene, locator, need, is_late=look - began >= doubt)
         except BackendError as error:
-            # A look that the deadline cut short says less than the one before it.
+            # Here and below: a look that the deadline cut short says less than the one before.
             if waiting.remaining(until) or not error.details.get("timed_out") or not found.views:
                 raise
             break
+        if earlier.views and not found.matches and waiting.remaining(until) < doubt:
+            found = earlier
         if found.matches and need.is_for_input:
             found.obstacle = NotFound(f"{misses.named(*found.matches[0])} is disabled.")
             found.matches = [match for match in found.matches if match[1].is_enabled]

@@ -1,5 +1,6 @@
 """Taking a snapshot."""
 
+from time import monotonic
 from typing import NamedTuple
 
 from deskbrid import waiting
@@ -10,8 +11,10 @@ from deskbrid.protocol.records import Window
 from deskbrid.ui import snapshot
 from deskbrid.ui.memory import MEMORY
 from deskbrid.ui.node import View
-from deskbrid.ui.scene import Scene
+from deskbrid.ui.scene import PATIENCE, Scene
 from deskbrid.ui.snapshot import Entry
+
+_PAGE_SECONDS = 2
 
 
 class Taken(NamedTuple):
@@ -37,15 +40,24 @@ class Taken(NamedTuple):
         return "\n".join([*(lines or ["(No change.)"]), *(f"({note})" for note in notes)])
 
 
-def view_of(scene: Scene, window: Window) -> View:
-    def tree() -> View | None:
-        scene.refresh()
-        return scene.tree(window)
+def _lacks_page(view: View) -> bool:
+    """Chromium starts on a page's tree only when it is first asked."""
+    app = view.app
+    if not app or app.toolkit != "Chromium" or monotonic() - app.first_asked_at > _PAGE_SECONDS:
+        return False
+    return not any(node.role == "document" and node.children for node in view.root.walk())
 
-    view = scene.tree(window) or waiting.wait_until(
-        tree, waiting.briefly(waiting.remaining(scene.waking_until))
-    )
-    return view or scene.pixels(window)
+
+def view_of(scene: Scene, window: Window) -> View:
+    def read() -> View | None:
+        view = scene.tree(window)
+        if not ((not view or _lacks_page(view)) and scene.is_tree_due(window)):
+            return view or scene.pixels(window)
+        waiting.checkpoint()
+        scene.refresh()
+        return None
+
+    return waiting.wait_until(read, waiting.deadline(PATIENCE)) or scene.pixels(window)
 
 
 def take(scene: Scene, window_id: str | None, max_nodes: int, since: str | None) -> Taken:

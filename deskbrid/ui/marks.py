@@ -14,7 +14,7 @@ from deskbrid.ui.looking import view_of
 from deskbrid.ui.node import Node, View
 from deskbrid.ui.scene import Scene, refs_of
 from deskbrid.ui.service import Accessibility
-from deskbrid.ui.snapshot import line_of
+from deskbrid.ui.snapshot import is_listed, line_of
 from deskbrid.vision import images
 
 _MOST_MARKS = 300
@@ -72,7 +72,9 @@ class Marks:
 def _on_show(scene: Scene, view: View, region: Rect) -> dict[Node, Rect]:
     shown = {}
     for node in list(view.root.walk())[1:]:
-        is_wanted = node.is_enabled and (node.role in roles.CONTROLS or not view.app)
+        is_wanted = (
+            node.is_enabled and is_listed(node) and (node.role in roles.CONTROLS or not view.app)
+        )
         part = scene.visible_part(view, node) if is_wanted and not node.is_offscreen else None
         if part := part and overlap(part, region):
             shown[node] = part

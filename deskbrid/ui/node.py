@@ -47,11 +47,22 @@ class Node:
     labelled_by: tuple[str, ...] = ()
     #: It is a label, and some field goes by it.
     names_a_field: bool = False
+    #: What its ref stands for, where its path does not last.
+    lasting_path: str = ""
+    is_sheet: bool = False
     is_labelled: bool = False
     is_password: bool = False
     is_offscreen: bool = False
     in_document: bool = False
     in_scroller: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.lasting_path or self.path
+
+    @property
+    def is_in_sheet(self) -> bool:
+        return bool(self.parent and self.parent.is_sheet)
 
     @property
     def is_enabled(self) -> bool:
@@ -87,7 +98,7 @@ class Node:
             "disabled": not self.is_enabled and self.role in roles.CONTROLS,
             "collapsed": self.bits & (atspi.EXPANDABLE | atspi.EXPANDED) == atspi.EXPANDABLE,
             "readonly": self.role == "textbox" and not self.is_editable,
-            "editable": not is_text and self.is_editable,
+            "editable": self.role in ("document", "paragraph") and self.is_editable,
             "multiline": is_text and self.bits & atspi.MULTI_LINE,
             "password": self.is_password,
             "offscreen": self.is_offscreen,

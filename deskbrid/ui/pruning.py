@@ -27,11 +27,15 @@ def _pruned_children(node: Node, clip: Rect | None) -> list[Node]:
 
 def _pruned(node: Node, clip: Rect | None) -> list[Node]:
     """What takes the node's place."""
+    if node.role == "menubar" and not node.bounds:
+        return []  # LibreOffice's own, when the toolkit's shows instead.
     node.children = children = _pruned_children(node, clip)
     if clip and node.bounds and not overlap(clip, node.bounds):
         node.is_offscreen = True
     if node.role == "combobox":
         _settle_combobox(node)
+    elif _only_arranges(node):
+        node.name = ""
     elif children:
         _absorb_caption(node)
     if not node.in_document:
@@ -39,13 +43,35 @@ def _pruned(node: Node, clip: Rect | None) -> list[Node]:
     above = node.parent
     if above and node.role == above.role == "menu" and node.name in ("", above.name):
         return children  # Qt has one element for a menu's title, and another for its items.
+    is_real = node.bounds or node.is_offscreen
     if node.unread or (node.role in _KEPT_EMPTY and (node.role != "cell" or node.name)):
-        return [node] if node.bounds or node.children or node.unread else []
+        return [node] if is_real or node.children or node.unread else []
+    if node.name and 0 < len(children) <= 2 and node.role in ("group", "toolbar"):
+        first = children[0]
+        if (
+            first.role in roles.CONTROLS
+            and not node.in_document
+            and not any(child.name for child in children)
+        ):
+            first.alias = node.name
+            return children
     if node.children:
         is_plain = node.role in ("group", "paragraph", "label", "cell") and not node.name
         return node.children if is_plain or node.role == "label" else [node]
     is_telling = node.name.strip() or node.value or node.is_editable
-    return [node] if is_telling and node.bounds and node.role != "group" else []
+    return [node] if is_telling and is_real and node.role != "group" else []
+
+
+def _only_arranges(node: Node) -> bool:
+    """Its name, if it has one, is just the text inside it."""
+    if node.role == "cell" and node.in_document:
+        return any(child.role in roles.CONTROLS for child in node.children)
+    if node.role in ("group", "row") and node.name:
+        inside = "".join(
+            each.value or each.name for child in node.children for each in child.walk()
+        )
+        return inside.replace(" ", "") == node.name.replace(" ", "")
+    return False
 
 
 def _absorb_caption(node: Node) -> None:

@@ -11,12 +11,14 @@ from deskbrid.control.targets import on_screen
 from deskbrid.protocol.errors import InvalidParams, NotSupported
 from deskbrid.protocol.geometry import overlap
 from deskbrid.protocol.records import Element, Rect, Window
-from deskbrid.ui import atspi, pixels, placement, roles, views
+from deskbrid.ui import atspi, pixels, placement, roles, toolkits, views
 from deskbrid.ui.apps import App, Silent
 from deskbrid.ui.memory import MEMORY
 from deskbrid.ui.node import Node, View
 from deskbrid.ui.service import Accessibility
 
+#: How long a locator waits.
+PATIENCE = 5
 _READING_SECONDS = 10
 # Of a request's time, this share is kept for wording the answer.
 _RESERVE = 0.3
@@ -29,8 +31,8 @@ class Scene:
         self.desktop, self.accessibility = desktop, accessibility
         self.windows_port = desktop.part(Windows)
         self.windows: Sequence[Window] = ()
-        #: Until then, a window with no tree may be about to get one.
-        self.waking_until = 0.0
+        self._began, self._woken_at = monotonic(), 0.0
+        self._patient_until = waiting.deadline(PATIENCE)
         self._apps: list[App] = []
         self._no_bus = ""
 
@@ -38,7 +40,7 @@ class Scene:
         self.windows = self.windows_port.windows()
         try:
             apps = self.accessibility.apps()
-            self._apps, self.waking_until = apps.present(), apps.waking_until
+            self._apps, self._woken_at = apps.present(), apps.woken_at
         except NotSupported as error:
             self._apps, self._no_bus = [], error.message
         return self.windows
@@ -67,10 +69,21 @@ class Scene:
         view.app, view.is_silent = apps[0], True
         return view
 
+    def is_tree_due(self, window: Window) -> bool:
+        """Whether to wait for a tree, and not turn to OCR. A window can precede its tree."""
+        if self._no_bus or 2 * monotonic() > self._began + self._patient_until:
+            return False
+        if any(app.pid == window["pid"] for app in self._apps):
+            return True
+        return toolkits.is_about_to_join(window["pid"], self._woken_at)
+
+    def stop_waiting_for_trees(self) -> None:
+        self._patient_until = 0.0
+
     def again(self, view: View, node: Node) -> tuple[View, Node] | None:
         """The element as it is now, if it still shows."""
         if now := self.tree(view.window):
-            return next(((now, each) for each in now.root.walk() if each.path == node.path), None)
+            return next(((now, each) for each in now.root.walk() if each.key == node.key), None)
         return None
 
     def pixels(self, window: Window) -> View:
@@ -100,7 +113,7 @@ class Scene:
 
 
 def refs_of(view: View, nodes: Sequence[Node]) -> list[str]:
-    return MEMORY.refs(view.window["id"], (node.path for node in nodes))
+    return MEMORY.refs(view.window["id"], (node.key for node in nodes))
 
 
 def actions_of(view: View, nodes: Sequence[Node]) -> list[list[str]]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from deskbrid.ui import atspi
 from deskbrid.ui.node import Node, View
 from deskbrid.ui.scene import refs_of
 
@@ -29,14 +30,17 @@ def line_of(node: Node, ref: str) -> str:
     return " ".join(words)
 
 
+def is_listed(node: Node) -> bool:
+    is_blank = node.is_in_sheet and not node.value and not node.bits & atspi.FOCUSED
+    return not (node.names_a_field or is_blank)
+
+
 def _listed(root: Node) -> Iterator[tuple[Node, int]]:
     stack = [(root, 0)]
     while stack:
         node, depth = stack.pop()
         yield node, depth
-        stack += [
-            (child, depth + 1) for child in reversed(node.children) if not child.names_a_field
-        ]
+        stack += [(child, depth + 1) for child in reversed(node.children) if is_listed(child)]
 
 
 def entries_of(view: View, max_nodes: int) -> tuple[list[Entry], int]:

@@ -84,29 +84,60 @@ def set_text(hands: Hands, view: View, field: Node, text: str) -> None:
     if not view.app:
         return sight.set_text(hands, view, field, text)
     node = _entry_of(field)
-    if node.role == "slider" or (node.role == "spinbutton" and not node.in_document):
-        field.value = _set_number(view.app, node, text)
+    if node.role in _NUMERIC:
+        field.value = _set_number(view.app, hands, view, node, text)
         return
     if "\n" in text and node.role != "document" and not node.bits & atspi.MULTI_LINE:
         raise InvalidParams(f"{quote(field.name)} holds one line, and the text has a line break.")
+    if node.is_in_sheet:
+        return _fill_cell(hands, view, node, text)
     put_text(hands, view, field, text)
     read_back(hands, view, field, text)
     field.value = None if node.is_password else abridged(text, len(text))
     view.refresh(field)
 
 
-def _set_number(app: App, node: Node, text: str) -> str:
+def _fill_cell(hands: Hands, view: View, cell: Node, text: str) -> None:
+    def is_current() -> bool:
+        again = hands.scene.again(view, cell)
+        return bool(again and again[1].bits & atspi.FOCUSED)
+
+    clicking.click_for_real(hands, view, cell)
+    if not waiting.wait_until(is_current, waiting.deadline()):
+        raise BackendError(f"The cell {cell.name} takes no focus. Nothing was typed.")
+    hands.press(view.window, "Delete", *["F2"] * bool(text))
+    if text:
+        hands.enter(view.window, text, is_prose=True)
+        hands.press(view.window, "Return")
+
+    def shows_it() -> bool:
+        again = hands.scene.again(view, cell)
+        cell.value = again[1].value if again else None
+        # A formula shows its result.
+        return cell.value == abridged(text, len(text)) or bool(text[:1] == "=" and cell.value)
+
+    if not waiting.wait_until(shows_it, waiting.briefly(_READ_BACK_SECONDS)):
+        raise BackendError(
+            f"The cell {cell.name} shows {quote(cell.value)} instead. The sheet has reformatted or "
+            "refused the text.",
+            value=cell.value,
+        )
+
+
+def _set_number(app: App, hands: Hands, view: View, node: Node, text: str) -> str:
     least, greatest = app.ask([(node.path, atspi.LEAST_VALUE), (node.path, atspi.GREATEST_VALUE)])
     try:
         number = float(text)
     except ValueError:
         number = math.nan
-    if least is None or greatest is None or not least <= number <= greatest:
-        raise InvalidParams(
-            f"{quote(node.name)} takes a number from {number_text(least or 0)} to "
-            f"{number_text(greatest or 0)}, not {quote(text)}."
-        )
-    app.tell(node.path, atspi.set_value(number))
+    has_range = least is not None and greatest is not None and least < greatest
+    if not (least <= number <= greatest if has_range else math.isfinite(number)):
+        span = f" from {number_text(least)} to {number_text(greatest)}" if has_range else ""
+        raise InvalidParams(f"{quote(node.name)} takes a number{span}, not {quote(text)}.")
+    if node.role == "spinbutton" and node.in_document:
+        put_text(hands, view, node, text)
+    else:
+        app.tell(node.path, atspi.set_value(number))
 
     def present() -> float:
         now: float | None = app.ask_one(node.path, atspi.VALUE)
@@ -126,7 +157,12 @@ def put_text(hands: Hands, view: View, field: Node, text: str) -> None:
         window = give_focus(hands, view, node)
         hands.press(window, "ctrl+a", *([] if text else ["BackSpace"]))
         if text:
-            hands.enter(window, text, is_prose=node.role in ("document", "paragraph"))
+            hands.enter(
+                window,
+                text,
+                is_prose=node.role in ("document", "paragraph"),
+                wait_for_text=lambda: read_back(hands, view, field, text),
+            )
 
 
 def give_focus(hands: Hands, view: View, field: Node) -> Window:

@@ -2,10 +2,10 @@
 
 import contextlib
 from collections.abc import Sequence
+from time import monotonic
 from typing import NamedTuple
 
 from deskbrid.backends.desktop import Desktop
-from deskbrid.protocol import limits
 from deskbrid.protocol.geometry import bounds, overlap
 from deskbrid.protocol.records import Rect, Window
 from deskbrid.ui import atspi, labels, placement, pruning, roles
@@ -15,6 +15,7 @@ from deskbrid.ui.walk import Walk, area
 
 _MOST_TOP_LEVELS = 500
 _CLOSE_FIT = 8
+_SIGNS_OF_INTEREST = atspi.ATTRIBUTES, atspi.RELATIONS
 
 
 class _Top(NamedTuple):
@@ -128,8 +129,13 @@ def read(
     if not (own := _top_of(window, siblings, tops, areas)):
         return None
     app, open_ids = own.app, {each["id"] for each in windows}
+    known = set(app.frames.values())
     app.frames = {k: v for k, v in app.frames.items() if k in open_ids} | {window["id"]: own.path}
     tops = [top for top in tops if top.app is app]
+    if own.path not in known:
+        # Chromium builds its tree only for a client that asks what a screen reader would.
+        app.first_asked_at = monotonic()
+        app.ask([(path, q) for path in (atspi.ROOT, own.path) for q in _SIGNS_OF_INTEREST])
     walk = Walk(app, until)
     if not (trees := walk.read([own.path])) or not trees[0].children:
         return None
@@ -142,6 +148,8 @@ def read(
         popups = [t.path for t in tops if t.is_popup and t.path not in app.frames.values()]
         root.children += walk.read(popups)
     by_path = {node.path: node for node in root.walk()}
+    for pane in (node for node in by_path.values() if node.role_number == roles.ROOT_PANE):
+        _seat(app, pane)
     pruning.prune(root)
     labels.name_fields(root, by_path)
     root.name = window["title"]
@@ -154,9 +162,23 @@ def read(
         view.has_gtk_chooser |= node.role_number == roles.FILE_CHOOSER
         node.bounds = placement.to_desktop(node.bounds, view.mapping)
     root.bounds = window["geometry"] if areas else None
-    if walk.is_truncated:
-        view.problem = f"Its tree was read only in part: at most {limits.ELEMENTS} elements are."
+    view.problem = walk.problem
     return view
+
+
+def _seat(app: App, pane: Node) -> None:
+    """LibreOffice places what it draws itself as if its GTK window had no menu bar or shadows."""
+    holder = area(app.ask_one(pane.parent.path, app.extents)) if pane.parent else None
+    if not (holder and (own := pane.bounds)) or holder == own:
+        return
+    if (holder["width"], holder["height"]) == (own["width"], own["height"]):
+        widgets = [node for node in pane.walk() if node.bounds and not node.is_in_sheet]
+        asked = app.ask_each(widgets, atspi.ATTRIBUTES)
+        native = {node for node, attributes in asked if (attributes or {}).get("toolkit") == "gtk"}
+        shift = 1, holder["x"] - own["x"], holder["y"] - own["y"]
+        for node in pane.walk():
+            if node not in native and not (node.parent in native and node.role != "group"):
+                node.bounds = placement.to_desktop(node.bounds, shift)
 
 
 def _inside(app: App, root: Node) -> Rect | None:

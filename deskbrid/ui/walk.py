@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from deskbrid import waiting
 from deskbrid.protocol import limits
-from deskbrid.protocol.geometry import rect
+from deskbrid.protocol.geometry import overlap, rect
 from deskbrid.protocol.records import Rect
-from deskbrid.ui import atspi, details, roles
+from deskbrid.ui import atspi, crowds, details, roles
 from deskbrid.ui.apps import App
 from deskbrid.ui.node import Node
 
 _DEEPEST = 150
 #: Of a table or list with more children, only those around the part on show are read.
-_MOST_ITEMS, _ITEMS_READ = 1000, 400
+_MOST_ITEMS = 1000
 _NODES_AT_ONCE = 1000
 _COLLECTIONS = ("table", "tree", "list", "combobox")
 # GTK 3 puts what is nowhere at the least integer.
@@ -31,7 +31,8 @@ class Walk:
         self._app, self._until, self._with_hidden = app, until, with_hidden
         self._seen: set[str] = {atspi.NULL}
         self._count = 0
-        self.is_truncated = False
+        #: Why something was left out.
+        self.problem = ""
 
     def read(self, paths: Sequence[str]) -> list[Node]:
         """The trees at these paths, without what is hidden or has been read before."""
@@ -43,7 +44,9 @@ class Walk:
                 part = pending[start : start + _NODES_AT_ONCE]
                 is_spent = self._count >= limits.ELEMENTS or not waiting.remaining(self._until)
                 if depth == _DEEPEST or (depth and is_spent):
-                    self.is_truncated = True
+                    self.problem = (
+                        f"The tree is too large or slow: {self._count} elements were read."
+                    )
                     for parent, _ in part:
                         parent.unread += 1
                     continue
@@ -71,16 +74,35 @@ class Walk:
                 self._seen.add(node.path)
                 kept.append(node)
         if not self._with_hidden:
-            doubtful = [node for node in kept if node.is_offscreen]
-            for node, extents in self._app.ask_each(doubtful, self._app.extents):
-                node.bounds = area(extents)
-            kept = [node for node in kept if node.bounds or not node.is_offscreen]
+            hidden = self._hidden([node for node in kept if node.is_offscreen])
+            kept = [node for node in kept if node not in hidden]
         self._count += len(kept)
         return kept
+
+    def _hidden(self, unseen: list[Node]) -> set[Node]:
+        """Those that no scrolling would show."""
+        nowhere = []
+        hidden = set()
+        for node, extents in self._app.ask_each(unseen, self._app.extents):
+            node.bounds = area(extents)
+            if not node.bounds:
+                hidden.add(node)
+                if extents and min(extents[2:]) > 1 and node.parent.role == "group":
+                    nowhere.append(node)
+        # GTK 3 gives no place for either kind. Only a parent that overflows can have the other.
+        parents = {n.parent for n in nowhere if n.parent and not n.parent.is_offscreen}
+        fitting = set()
+        for parent, extents in self._app.ask_each(list(parents), self._app.extents):
+            pane = next((each for each in parent.ancestors() if each.is_scroller), None)
+            box = area(extents)
+            if not (box and pane and pane.bounds) or overlap(box, pane.bounds) == box:
+                fitting.add(parent)
+        return hidden - {node for node in nowhere if node.parent not in fitting}
 
     def _describe(self, nodes: list[Node]) -> list[tuple[Node, str]]:
         """Returns the next level."""
         parents, crowded, placed = [], [], []
+        singly: list[tuple[Node, str]] = []
         for node, number, name, count in self._app.ask_each(
             nodes, atspi.ROLE, atspi.NAME, atspi.CHILD_COUNT
         ):
@@ -93,13 +115,21 @@ class Walk:
                 node.role_number = roles.FILE_CHOOSER
             node.name, node.is_password = self._clean(name or ""), number == roles.PASSWORD
             node.in_document = parent.in_document or node.role == "document"
+            if parent.is_sheet:
+                # A sheet makes its cells anew whenever they are asked for.
+                node.lasting_path = f"{parent.path}#{name}"
             node.in_scroller = parent.in_scroller or node.is_scroller
-            if not node.bounds and (node.role != "group" or node.name or node.is_scroller):
+            is_plain = node.role == "group" and not (node.name or node.is_scroller)
+            if not (node.bounds or is_plain or (node.is_offscreen and not self._with_hidden)):
                 placed.append(node)
             if count and not node.is_password and not self._is_closed_list(node):
                 most = _MOST_ITEMS if node.role in _COLLECTIONS else limits.ELEMENTS
                 if count > (limits.ELEMENTS if self._with_hidden else most) or count < 0:
                     crowded.append((node, count % (1 << 32)))
+                elif count > _MOST_ITEMS:
+                    # GTK 3 would be silent for seconds over one call for them all.
+                    items = self._app.ask([(node.path, atspi.child_at(i)) for i in range(count)])
+                    singly += [(node, item[1]) for item in items if item]
                 else:
                     parents.append(node)
         calls = [(node.path, self._app.extents) for node in placed]
@@ -108,7 +138,10 @@ class Walk:
             node.bounds = area(extents)
         listed = zip(parents, answers[len(placed) :], strict=True)
         level = [(node, path) for node, children in listed for _, path in children or ()]
-        return level + [(node, path) for node, count in crowded for path in self._some(node, count)]
+        for node, count in crowded:
+            level += [(node, path) for path in crowds.some_children(self._app, node, count)]
+            self.problem = self.problem or "Of a long list, only the part on show was read."
+        return level + singly
 
     def _role(self, parent: Node, number: int, child_count: int | None) -> str:
         role = roles.BY_NUMBER.get(number, "group")
@@ -129,22 +162,3 @@ class Walk:
         if self._with_hidden or not (node.role == "list" and node.parent):
             return False
         return node.parent.role == "combobox" and not node.parent.bits & atspi.EXPANDED
-
-    def _some(self, node: Node, count: int) -> list[str]:
-        """Asking for all of a spreadsheet's billion cells would hang the app."""
-        first = 0
-        if box := node.bounds:
-            origin = atspi.WINDOW if self._app.is_gtk4 else atspi.SCREEN
-            probes = [
-                atspi.method("Component.GetAccessibleAtPoint", "iiu", box["x"] + 8, y, origin)
-                for y in range(box["y"] + 4, box["y"] + min(box["height"], 100), 12)
-            ]
-            hits = {hit[1] for hit in self._app.ask([(node.path, p) for p in probes]) if hit}
-            indexes = self._app.ask([(hit, atspi.INDEX) for hit in hits - {node.path, atspi.NULL}])
-            first = max((index for index in indexes if index), default=0)
-        # The start has a table's headers.
-        first = max(0, first - _ITEMS_READ // 8)
-        wanted = sorted({*range(min(count, 32)), *range(first, min(count, first + _ITEMS_READ))})
-        node.unread, self.is_truncated = count - len(wanted), True
-        children = self._app.ask([(node.path, atspi.child_at(index)) for index in wanted])
-        return [child[1] for child in children if child]

@@ -1,6 +1,6 @@
 """One order form in three toolkits. Run: forms.py gtk3|gtk4|qt FILE. Submit writes FILE as JSON.
 
-Only the Email field is tied to its label; the others just lie beside theirs.
+Only the Email field is tied to its label; the others just lie beside theirs. Submit is red.
 """
 
 import json
@@ -53,6 +53,9 @@ def gtk():
         write(order | {"Gift wrap": gift.get_active()})
 
     submit.connect("clicked", submitted)
+    paint, priority = Gtk.CssProvider(), Gtk.STYLE_PROVIDER_PRIORITY_USER
+    paint.load_from_data(b"* { background: #f00; border-color: #f00; box-shadow: none }")
+    submit.get_style_context().add_provider(paint, priority)
     window = Gtk.Window(title=TITLE, child=grid)
     window.set_titlebar(Gtk.HeaderBar() if is_4 else Gtk.HeaderBar(title=TITLE))
     window.present() if is_4 else window.show_all()
@@ -85,6 +88,7 @@ def qt():
         write(order | {"Notes": notes.toPlainText(), "Gift wrap": gift.isChecked()})
 
     submit.clicked.connect(submitted)
+    submit.setStyleSheet("background: #f00; border: 0; padding: 5px")
     window.show()
     app.exec()
 

@@ -1,0 +1,50 @@
+"""The part on show of an element with too many children to list. A sheet has billions."""
+
+from deskbrid.ui import atspi, roles
+from deskbrid.ui.apps import App
+from deskbrid.ui.node import Node
+
+_ITEMS_READ, _HEADERS = 400, 32
+#: A table with more columns is a spreadsheet.
+_MOST_COLUMNS = 64
+_MOST_CELLS = 2500
+
+
+def some_children(app: App, node: Node, count: int) -> list[str]:
+    columns = app.ask_one(node.path, atspi.COLUMN_COUNT) if node.role == "table" else 0
+    corners = _indexes_on_show(app, node)
+    if columns and columns > _MOST_COLUMNS:
+        node.is_sheet = True
+        (top, left), (bottom, right) = (divmod(index, columns) for index in corners)
+        right = min(max(right, left), left + _MOST_COLUMNS)
+        queries = [
+            atspi.method("Table.GetAccessibleAt", "ii", row, column)
+            for row in range(top, min(bottom, top + _MOST_CELLS // (right - left + 1)) + 1)
+            for column in range(left, right + 1)
+        ]
+    else:
+        first = max(0, corners[0] - _ITEMS_READ // 8)
+        wanted = {*range(_HEADERS), *range(first, min(count, first + _ITEMS_READ))}
+        queries = list(map(atspi.child_at, sorted(wanted)))
+    node.unread = count - len(queries)
+    return [child[1] for child in app.ask([(node.path, query) for query in queries]) if child]
+
+
+def _indexes_on_show(app: App, node: Node) -> tuple[int, int]:
+    """Of the children at its top left and bottom right."""
+    if not (box := node.bounds):
+        return 0, 0
+    left, top = box["x"] + 4, box["y"] + 4
+    right, bottom = left + box["width"] - 8, top + box["height"] - 8
+    # Headers and scroll bars may lie in the corners.
+    points = [(left, top + step) for step in (0, 30, 60)]
+    points += [(right - step, bottom - step) for step in (0, 20, 60)]
+    probes = [atspi.method("Component.GetAccessibleAtPoint", "iiu", *p, app.origin) for p in points]
+    hits = {hit[1] for hit in app.ask([(node.path, probe) for probe in probes]) if hit}
+    cells = [Node(path, 0) for path in hits - {node.path, atspi.NULL}]
+    indexes = [
+        index
+        for _, index, role in app.ask_each(cells, atspi.INDEX, atspi.ROLE)
+        if index is not None and index >= 0 and roles.BY_NUMBER.get(role) != "header"
+    ]
+    return min(indexes, default=0), max(indexes, default=0)

@@ -1,0 +1,80 @@
+"""Elements on every desktop: their places, and what acting on them leaves alone."""
+
+import json
+
+import pytest
+from PIL import Image
+
+from deskbrid.protocol.geometry import edges
+from tests.rigs.accessible import Workbench, desktops_with_places, make_accessible, patient
+from tests.rigs.pictures import box_of
+from tests.rigs.poll import becomes, until
+
+RED = (255, 0, 0)
+PAGE = """<title>Red</title><body style="margin: 90px">
+<button style="background: #f00; border: 0; padding: 9px">Submit</button>"""
+
+
+@pytest.fixture(scope="module", params=desktops_with_places())
+def desktop(request):
+    with request.param() as started:
+        yield make_accessible(started)
+
+
+@pytest.fixture
+def bench(desktop, daemon):
+    with daemon.client() as client, Workbench(desktop, patient(client)) as made:
+        yield made
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt", "gtk3 x2", "qt x1.5", "chromium"])
+def test_bounds_are_where_the_element_is_painted(desktop, bench, toolkit):
+    name, _, scale = toolkit.partition(" x")
+    if name == "chromium":
+        bench.page(PAGE)
+    else:
+        scales = {"GDK_SCALE" if name == "gtk3" else "QT_SCALE_FACTOR": scale} if scale else {}
+        bench.script("forms.py", name, bench.folder / "order", **scales)
+        if scale:  # So that the button is on the screen.
+            bench.client.windows_move_resize("focused", x=100, y=-300 * ("gtk" in name))
+
+    def misfit():
+        (found,) = bench.client.ui_find(name="Submit")
+        painted = box_of(desktop.screen(), RED)
+        if not painted:
+            return "unpainted"
+        pairs = zip(edges(found["bounds"]), edges(painted), strict=True)
+        offsets = [ours - seen for ours, seen in pairs]
+        if name == "gtk4":  # It leaves out a widget's padding, and is off by that.
+            offsets = [(a + b) // 2 for a, b in zip(offsets[:2], offsets[2:], strict=True)]
+        return offsets if max(map(abs, offsets)) > 3 else None
+
+    becomes(misfit, None)
+
+
+def test_an_elements_own_action_leaves_the_pointer_and_focus_alone(bench):
+    client, file = bench.client, bench.folder / "order"
+    form = bench.script("forms.py", "gtk3", file)
+    other = bench.script("trees.py", "desk", bench.folder / "clicks")
+    place = client.input_mouse("move", 3, 3)
+    client.ui_set_text("Ada", name="First name")
+    client.ui_select("Large", name="Size", window_id=form["id"])
+    assert client.ui_click(name="Submit")["window_id"] == form["id"]
+    order = json.loads(file.read_text())
+    assert (order["First name"], order["Size"]) == ("Ada", "Large")
+    assert client.input_mouse_position() == place
+    assert client.windows_get("focused")["id"] == other["id"]
+
+
+def test_marks_outline_each_control_at_any_size(bench):
+    client = bench.client
+    window = bench.script("forms.py", "qt", bench.folder / "order")
+    (field,) = client.ui_find(name="Email")
+    until(lambda: box_of(bench.desktop.screen(), RED))
+    shot = client.screenshot(window_id=window["id"], marks=True, max_size=400)
+    assert f'textbox "Email" [{field["ref"]}]' in shot["marks"]
+    assert not any("Refund" in line for line in shot["marks"])
+    x, y = (round((field["bounds"][k] - shot["region"][k]) * shot["scale"]) for k in "xy")
+    image = Image.open(shot["path"]).convert("RGB")
+    around = [image.getpixel((x + step, y + 8)) for step in (-1, 0, 1)]
+    assert any(max(pixel) - min(pixel) > 100 for pixel in around)

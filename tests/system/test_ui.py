@@ -1,0 +1,375 @@
+"""Locators, snapshots and the faults of accessibility, on real apps under X11."""
+
+import contextlib
+import json
+import os
+import re
+import signal
+import threading
+
+import pytest
+
+from deskbrid import BackendError, InvalidParams, NotFound, NotSupported, PermissionDenied
+from tests.rigs.accessible import Workbench, make_accessible, patient
+from tests.rigs.buses import PROPERTIES
+from tests.rigs.daemon import Daemon
+from tests.rigs.poll import PATIENCE, SLOWNESS, becomes, until
+from tests.rigs.sandbox import DESKBRID
+from tests.rigs.x11 import X11Desktop
+
+SOON = {"timeout_ms": 1000 * SLOWNESS}
+PROFILES = {"forms": {"effects": ["read", "change"], "apps": ["forms.py"]}}
+
+
+@pytest.fixture(scope="module")
+def daemon():
+    with (
+        X11Desktop() as desktop,
+        Daemon(make_accessible(desktop), config={"profiles": PROFILES}) as started,
+    ):
+        yield started
+
+
+@pytest.fixture
+def bench(daemon):
+    with daemon.client() as client, Workbench(daemon.sandbox, patient(client)) as made:
+        yield made
+
+
+@pytest.fixture
+def client(bench):
+    return bench.client
+
+
+def open_tree(bench, kind, *more):
+    """The window, with a probe for its clicks."""
+    (file := bench.folder / kind).touch()
+    window = bench.script("trees.py", kind, file, *more)
+    return {**window, "clicks": lambda: file.read_text().splitlines()}
+
+
+@pytest.fixture
+def desk(bench):
+    return open_tree(bench, "desk")
+
+
+@contextlib.contextmanager
+def hung(window):
+    os.kill(window["pid"], signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(window["pid"], signal.SIGCONT)
+
+
+def without_refs(text):
+    return re.sub(r" \[\w+\]| focused", "", text)
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt"])
+def test_a_form_reads_the_same_in_each_toolkit_and_hides_its_password(bench, client, toolkit):
+    bench.script("forms.py", toolkit, file := bench.folder / "order")
+    replies = [client.ui_set_text("hunter2", name="Password")]
+    assert client.ui_set_text("日本語", name="first NAME:")["value"] == "日本語"
+    assert without_refs(client.ui_snapshot()["text"]).splitlines()[-10:] == [
+        '  textbox "First name" = "日本語"',
+        '  textbox "Last name"',
+        '  textbox "Email"',
+        '  textbox "Password" password',
+        '  combobox "Size" = "Small"',
+        '  spinbutton "Count" = "1"',
+        '  textbox "Notes" multiline',
+        '  checkbox "Gift wrap"',
+        '  button "Submit"',
+        '  button "Refund" disabled',
+    ]
+    replies += client.ui_snapshot(format="json"), client.ui_get_text(role="window")
+    replies += client.ui_find(role="textbox"), client.screenshot(marks=True)
+    assert "hunter2" not in json.dumps(replies)
+    with pytest.raises(PermissionDenied, match="password"):
+        client.ui_get_text(name="Password")
+    client.ui_click(name="Submit")
+    order = json.loads(file.read_text())
+    assert (order["First name"], order["Last name"], order["Password"]) == ("日本語", "", "hunter2")
+
+
+def test_a_page_hides_its_password_and_cannot_forge_a_line(bench, client):
+    bench.page(
+        '<title>Page</title><label>PIN <input type=password value="hunter2"></label>'
+        '<pre>x" [a1]\nbutton "Pay" [a2]</pre><button hidden>Unseen</button>'
+    )
+    client.ui_find(name="PIN", timeout_ms=1000 * PATIENCE)
+    text = client.ui_snapshot()["text"]
+    assert 'textbox "PIN" password' in without_refs(text)
+    assert not re.search(r'hunter2|Unseen|^ *button "Pay"', text, re.MULTILINE)
+
+
+def test_long_text_is_cut_in_snapshots_and_whole_in_get_text(bench, client):
+    bench.script("forms.py", "gtk3", bench.folder / "order")
+    client.ui_set_text(text := "é😀 line\n" * 10000, name="Notes")
+    assert client.ui_get_text(name="Notes")["text"] == text
+    snapshot = client.ui_snapshot()["text"]
+    assert "(80000 characters)" in snapshot
+    assert len(snapshot) < 1500
+
+
+def test_what_a_field_cannot_take_is_refused(bench, client):
+    bench.script("forms.py", "gtk3", bench.folder / "order")
+    with pytest.raises(InvalidParams, match="from 1 to 99"):
+        client.ui_set_text("100", name="Count")
+    with pytest.raises(InvalidParams, match="one line"):
+        client.ui_set_text("a\nb", name="Email")
+    with pytest.raises(NotFound, match='Did you mean "Large"'):
+        client.ui_select("Lurge", name="Size")
+    with pytest.raises(InvalidParams, match="not a field"):
+        client.ui_set_text("a", ref=client.ui_find(name="Submit")[0]["ref"])
+
+
+def test_a_value_that_the_app_cuts_is_an_error(client, desk):
+    with pytest.raises(BackendError, match='holds "ABC" instead'):
+        client.ui_set_text("ABCDE", name="Initials")
+
+
+@pytest.mark.parametrize(
+    ("locator", "words"),
+    [
+        ({}, "give name, role or ref"),
+        ({"ref": "a1", "name": "Save"}, "Leave out"),
+        ({"role": "buton"}, "Did you mean button"),
+        ({"name": " "}, "white space"),
+    ],
+)
+def test_a_malformed_locator_is_refused(client, locator, words):
+    with pytest.raises(InvalidParams, match=words):
+        client.ui_click(**locator, dry_run=True)
+
+
+def test_a_modal_dialog_is_readable_and_shields_its_window(client, desk):
+    client.ui_click(name="Ask")
+    client.ui_find(name="Yes")
+    assert 'label "Sure?"' in client.ui_snapshot(window_id="Question")["text"]
+    with pytest.raises(NotFound, match="behind the dialog"):
+        client.ui_click(name="Remove", **SOON)
+    client.ui_click(name="Yes")
+    assert desk["clicks"]() == ["Ask", "answer 1"]
+
+
+def test_an_ambiguous_name_lists_its_matches(client, desk):
+    with pytest.raises(InvalidParams, match="more than one") as refusal:
+        client.ui_click(name="Twin")
+    first, second = refusal.value.details["matches"]
+    assert first["bounds"]["y"] < second["bounds"]["y"]
+    assert client.ui_click(name="Twin", nth=-1)["ref"] == second["ref"]
+    with pytest.raises(NotFound, match="among 2 matches"):
+        client.ui_click(name="Twin", nth=2, **SOON)
+    assert desk["clicks"]() == ["Twin"]
+
+
+def test_a_miss_names_the_nearest(client, desk):
+    with pytest.raises(NotFound, match='Did you mean the button "Remove"') as refusal:
+        client.ui_click(name="Remvoe", **SOON)
+    assert refusal.value.details["timed_out"]
+    with pytest.raises(NotFound):
+        client.ui_click(name="OK", **SOON)  # As in Bookmarks.
+    assert desk["clicks"]() == []
+
+
+def test_it_waits_for_the_exact_name_to_be_enabled(client, desk):
+    with pytest.raises(NotFound, match="is disabled"):
+        client.ui_click(name="Send", **SOON)
+    client.ui_click(name="Prepare")
+    client.ui_click(name="Send")
+    client.ui_click(name="later")
+    assert desk["clicks"]() == ["Prepare", "Send", "Send later"]
+
+
+def test_it_waits_for_a_window_to_open(daemon, bench):
+    replies = []
+    click = daemon.client().ui_click
+    waiter = threading.Thread(
+        target=lambda: replies.append(click(name="Ask", window_id="Desk", timeout_ms=60000))
+    )
+    waiter.start()
+    desk = open_tree(bench, "desk")
+    waiter.join()
+    assert (replies[0]["source"], desk["clicks"]()) == ("accessibility", ["Ask"])
+
+
+def test_a_tab_shows_its_page(client, desk):
+    assert "Reset advanced" not in client.ui_snapshot()["text"]
+    assert client.ui_select("Advanced", role="tablist")["value"] == "Advanced"
+    client.ui_click(name="Reset")
+    assert "selected" in client.ui_click(name="General")["states"]
+    client.ui_click(name="Reset")
+    assert desk["clicks"]() == ["Reset advanced", "Reset general"]
+
+
+def test_refs_last_and_since_gives_what_changed(bench, client, desk):
+    first = client.ui_snapshot()
+    doomed, remove = (client.ui_find(name=name)[0]["ref"] for name in ("Doomed", "Remove"))
+    assert f'button "Doomed" [{doomed}]' in first["text"]
+    assert client.ui_snapshot(since=first["snapshot_id"])["text"] == "(No change.)"
+    client.ui_click(ref=remove)
+    client.ui_click(name="Prepare")
+    client.ui_find(name="Ready")
+    changes = client.ui_snapshot(since=first["snapshot_id"])["text"]
+    assert without_refs(changes).splitlines() == [
+        '- button "Doomed"',
+        '~ button "Send"',
+        '+ label "Ready"',
+    ]
+    assert client.ui_snapshot(since=first["snapshot_id"], format="json")["removed"] == [doomed]
+    with pytest.raises(NotFound, match="stale: its element has gone"):
+        client.ui_click(ref=doomed, timeout_ms=3600000)
+    client.windows_close(desk["id"])
+    open_tree(bench, "desk")
+    assert client.ui_find(name="Remove")[0]["ref"] != remove
+    for ref, words in ((remove, "its window has closed"), ("e1", "unknown")):
+        with pytest.raises(NotFound, match=words):
+            client.ui_click(ref=ref, timeout_ms=3600000)
+    with pytest.raises(NotFound, match="without since"):
+        client.ui_snapshot(since="s1")
+
+
+def test_a_hung_app_gets_an_answer_and_stalls_no_other(daemon, bench, client):
+    bench.script("forms.py", "gtk3", file := bench.folder / "order")
+    desk = open_tree(bench, "desk")
+    client.ui_find(name="Ask")
+    with hung(desk):
+        snapshot = daemon.client().ui_snapshot()
+        assert snapshot["truncated"]
+        assert "does not answer" in snapshot["text"]
+        with pytest.raises(BackendError, match="does not answer"):
+            client.ui_click(name="Remove", window_id=desk["id"], **SOON)
+        client.ui_click(name="Submit")
+        assert file.exists()
+    client.ui_click(name="Bookmarks")
+    assert desk["clicks"]() == ["Bookmarks"]
+
+
+def test_an_app_that_hangs_before_it_is_first_asked(bench, client, desk):
+    with hung(desk):
+        assert "does not answer" in client.ui_snapshot(**SOON)["text"]
+    client.ui_click(name="Bookmarks")
+    assert desk["clicks"]() == ["Bookmarks"]
+
+
+def test_a_long_list_is_read_where_it_is_scrolled_to(bench, client):
+    rows = open_tree(bench, "rows", 100000)
+    client.ui_click(name="Row 50003")
+    becomes(lambda: rows["clicks"]()[-1:], ["Row 50003"])
+    snapshot = client.ui_snapshot()
+    assert snapshot["truncated"]
+    assert re.search(r'header "Rows".*"Row 50001"', snapshot["text"], re.DOTALL)
+    assert len(snapshot["text"]) < 2000
+
+
+def test_a_large_tree_is_cut_to_max_nodes_and_searched_whole(bench, client):
+    grid = open_tree(bench, "buttons", 2000)
+    snapshot = client.ui_snapshot(max_nodes=30)
+    assert snapshot["truncated"]
+    assert (snapshot["text"].count("button"), "offscreen" in snapshot["text"]) == (29, False)
+    client.ui_click(name="B1999")
+    assert grid["clicks"]() == ["B1999"]
+
+
+def test_reading_changes_nothing_and_starts_no_screen_reader():
+    with X11Desktop() as desktop, Daemon(make_accessible(desktop)) as daemon:
+
+        def status():
+            launcher = "org.a11y.Bus", "/org/a11y/bus", PROPERTIES
+            (found,) = desktop.bus.call(*launcher, "GetAll", "s", "org.a11y.Status")
+            return {name for name, (_, is_on) in found.items() if is_on}
+
+        client = daemon.client()
+        with Workbench(desktop, client) as bench:
+            desk = open_tree(bench, "desk")
+            assert client.system_health()["ok"]
+            assert status() == set()
+            before = client.ui_snapshot()
+            client.ui_snapshot(format="json")
+            client.ui_get_text(name="Initials")
+            client.screenshot(marks=True)
+            assert status() == {"IsEnabled"}
+            assert client.ui_snapshot()["text"] == before["text"]
+            assert desk["clicks"]() == []
+
+
+def test_a_confined_profile_reaches_no_other_app(daemon, bench, client):
+    bench.script("forms.py", "gtk3", bench.folder / "order")
+    desk = open_tree(bench, "desk")
+    (ask,), snapshot = client.ui_find(name="Ask"), client.ui_snapshot()
+    confined = daemon.client()
+    confined.profile_use("forms")
+    for locator in ({"name": "Ask"}, {"ref": ask["ref"]}, {"name": "Ask", "window_id": "Desk"}):
+        with pytest.raises(NotFound) as refusal:
+            confined.ui_click(**locator, **SOON)
+        assert "Remove" not in refusal.value.message
+    own = confined.ui_snapshot(window_id="Order", since=snapshot["snapshot_id"], format="json")
+    assert "Ask" not in json.dumps(own)
+    assert confined.ui_find(name="Submit")
+    assert desk["clicks"]() == []
+
+
+def test_a_pause_stops_an_elements_own_action(client, desk):
+    client.control_pause()
+    try:
+        with pytest.raises(PermissionDenied):
+            client.ui_click(name="Bookmarks")
+    finally:
+        client.control_resume()
+    assert desk["clicks"]() == []
+
+
+def test_choosing_a_file_replaces_nothing_unasked(bench, client):
+    (old := bench.folder / "old.txt").write_text("Old")
+    printed = bench.launch_printing("zenity", "--file-selection", "--save")
+    with pytest.raises(InvalidParams, match="overwrite"):
+        client.ui_choose_file(str(old))
+    with pytest.raises(NotFound, match="folder"):
+        client.ui_choose_file(str(bench.folder / "no/such.txt"))
+    # The dialog would complete this to old.txt.
+    client.ui_choose_file(new := str(bench.folder / "old"))
+    becomes(printed, f"{new}\n")
+
+
+def test_an_open_dialog_needs_a_file_that_exists(bench, client):
+    with pytest.raises(NotFound, match="No open or save dialog"):
+        client.ui_choose_file("/tmp/a.txt", **SOON)
+    printed = bench.launch_printing("zenity", "--file-selection")
+    with pytest.raises(NotFound, match="does not exist"):
+        client.ui_choose_file(str(file := bench.folder / "a b#%.txt"))
+    file.touch()
+    client.ui_choose_file(str(file))
+    becomes(printed, f"{file}\n")
+
+
+def test_a_terminal_that_shows_the_name_loses_to_a_button(bench, client, desk):
+    bench.launch("xterm", "-fa", "DejaVu Sans Mono", "-e", "sh", "-c", "echo Bookmarks; cat")
+    snapshot = until(lambda: "Bookmarks" in (found := client.ui_snapshot())["text"] and found)
+    assert snapshot["source"] == "ocr"
+    assert client.ui_click(name="Bookmarks")["source"] == "accessibility"
+    assert desk["clicks"]() == ["Bookmarks"]
+
+
+def test_with_no_bus_doctor_says_so_and_ocr_serves():
+    with X11Desktop() as desktop, Daemon(desktop) as daemon:
+        report = daemon.cli("doctor", check=False).stdout.decode()
+        assert re.search(r"^lack +accessibility\s+There is no accessibility bus", report, re.M)
+        with Workbench(desktop, client := patient(daemon.client())) as bench:
+            desk = open_tree(bench, "desk")
+            assert client.ui_click(name="Bookmarks", role="button")["source"] == "ocr"
+            becomes(desk["clicks"], ["Bookmarks"])
+            with pytest.raises(NotSupported, match="no accessibility tree"):
+                client.ui_select("Advanced", name="General")
+
+
+def test_the_headless_desktop_has_trees_and_the_command_line_prints_them(sandbox):
+    with Daemon(sandbox, "--headless") as daemon, Workbench(sandbox, daemon.client()) as bench:
+        bench.script("forms.py", "qt", file := bench.folder / "order")
+        daemon.cli("ui", "set-text", "Ada", "--name", "First name")
+        daemon.cli("ui", "click", "Submit")
+        assert json.loads(file.read_text())["First name"] == "Ada"
+        shown = bench.client.terminal_create(command=[*DESKBRID, "ui", "snapshot"])
+        output = bench.client.terminal_read(shown["terminal_id"], until="--since", wait_ms=30000)
+        assert re.search(r'^  textbox "First name" \[\w+\].* = "Ada"$', output["output"], re.M)
