@@ -6,6 +6,7 @@ import itertools
 import json
 import logging
 import os
+import stat
 import threading
 import time
 from collections.abc import Iterator
@@ -44,10 +45,6 @@ class AuditLog(Service):
         self._path = os.path.join(locations.data_folder(), "audit.jsonl")
         self._file_bytes = file_bytes
         self._lock = threading.Lock()
-        self._descriptor: int | None = None
-        self._inode = 0
-        #: The size that our last line left the file with.
-        self._end = 0
         #: How many entries could not be written, and why the last was not.
         self.lost, self.problem = 0, ""
 
@@ -105,36 +102,32 @@ class AuditLog(Service):
         return [self._path, *(f"{self._path}.{n + 1}" for n in range(_OLDER_FILES))]
 
     def _append(self, line: bytes) -> None:
-        descriptor, size = self._open()
-        if size + len(line) > self._file_bytes:
-            self._rotate(descriptor)
-            descriptor, size = self._open()
-        if size and size != self._end and os.pread(descriptor, 1, size - 1) != b"\n":
-            line = b"\n" + line
-        self._end = size + len(line)
-        while line:
-            line = line[os.write(descriptor, line) :]
+        """The file is opened each time, since any daemon may have rotated it."""
+        flags = os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK
+        try:
+            descriptor = os.open(self._path, flags, 0o600)
+        except FileNotFoundError:
+            os.makedirs(os.path.dirname(self._path), 0o700, exist_ok=True)
+            descriptor = os.open(self._path, flags, 0o600)
+        try:
+            status = os.fstat(descriptor)
+            if stat.S_ISREG(status.st_mode) and status.st_mode & 0o077:
+                os.fchmod(descriptor, 0o600)
+            if status.st_size and os.pread(descriptor, 1, status.st_size - 1) != b"\n":
+                line = b"\n" + line
+            is_full = status.st_size + len(line) >= self._file_bytes
+            while line:
+                line = line[os.write(descriptor, line) :]
+            if is_full:
+                self._rotate(descriptor, status.st_ino)
+        finally:
+            os.close(descriptor)
 
-    def _open(self) -> tuple[int, int]:
-        """The file that has the name now, and its size."""
-        with contextlib.suppress(FileNotFoundError):
-            if self._descriptor is not None and (now := os.stat(self._path)).st_ino == self._inode:
-                return self._descriptor, now.st_size
-        os.makedirs(os.path.dirname(self._path), 0o700, exist_ok=True)
-        opened = os.open(self._path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
-        if self._descriptor is not None:
-            os.close(self._descriptor)
-        now = os.fstat(opened)
-        self._descriptor, self._inode, self._end = opened, now.st_ino, 0
-        if now.st_mode & 0o077 and os.path.isfile(self._path):
-            os.fchmod(opened, 0o600)
-        return opened, now.st_size
-
-    def _rotate(self, descriptor: int) -> None:
+    def _rotate(self, descriptor: int, inode: int) -> None:
         # Whoever holds the lock is doing it already.
         with contextlib.suppress(BlockingIOError, FileNotFoundError):
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if os.stat(self._path).st_ino == self._inode:
+            if os.stat(self._path).st_ino == inode:
                 for older, newer in itertools.pairwise(reversed(self._paths())):
                     with contextlib.suppress(FileNotFoundError):
                         os.replace(newer, older)

@@ -107,6 +107,6 @@ def test_two_daemons_rotate_one_log(tmp_path, monkeypatch):
     assert pids == list(range(199, 199 - len(pids), -1))
     assert len(pids) > 36
     files = list(tmp_path.glob("deskbrid/*"))
-    assert [(f.stat().st_size <= 2000, f.stat().st_mode & 0o777) for f in files] == [
+    assert [(f.stat().st_size <= 2200, f.stat().st_mode & 0o777) for f in files] == [
         (True, 0o600)
     ] * 4
