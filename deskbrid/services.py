@@ -1,12 +1,14 @@
 """State that actions share. An action names a service's class before its slash to get it."""
 
 import contextlib
+import functools
 import inspect
+import threading
 from typing import Any
 
 
 class Service:
-    """Made once, as the daemon starts, so making one must be quick and must not fail.
+    """Made once, when it is first needed. Making one must be quick and must not fail.
 
     The constructor's parameters are injected by type too: other services, or DesktopSource.
     """
@@ -34,18 +36,19 @@ class Services(dict[type, Any]):
 
     def __init__(self, parent: "Services | None" = None) -> None:
         """With a parent, these are one connection's."""
-        super().__init__({**(parent or {}), Services: self})
+        super().__init__({**(parent.copy() if parent else {}), Services: self})
+        self._shared: Services = parent._shared if parent else self
+        self._making = threading.RLock()
         self._made: list[Service] = []
 
-    def __missing__(self, kind: type[Service]) -> Service:
-        needs = [
-            p.annotation
-            for p in inspect.signature(kind).parameters.values()
-            if p.default is p.empty
-        ]
-        self[kind] = service = kind(*(self[need] for need in needs))
-        self._made.append(service)
-        return service
+    def __missing__(self, kind: type) -> Any:
+        if self._shared is not self and not issubclass(kind, ConnectionService):
+            return self.setdefault(kind, self._shared[kind])
+        with self._making:
+            if kind not in self:
+                self[kind] = kind(*(self[need] for need in _needs_of(kind)))
+                self._made.append(self[kind])
+            return self[kind]
 
     def are_busy(self) -> bool:
         return any(service.is_busy() for service in self._made)
@@ -56,5 +59,7 @@ class Services(dict[type, Any]):
                 all_of_them.callback(service.stop)
 
 
-def is_shared(need: type) -> bool:
-    return issubclass(need, Service) and not issubclass(need, ConnectionService)
+@functools.cache
+def _needs_of(kind: type) -> list[type]:
+    parameters = inspect.signature(kind).parameters.values()
+    return [each.annotation for each in parameters if each.default is each.empty]

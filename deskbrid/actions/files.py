@@ -17,16 +17,7 @@ from deskbrid.host.filesystem.watches import Watches
 from deskbrid.protocol import limits
 from deskbrid.protocol.action import action
 from deskbrid.protocol.errors import InvalidParams, NotFound, PermissionDenied
-from deskbrid.protocol.events import EVENTS
 from deskbrid.protocol.parameters import Param
-
-EVENTS.update(
-    {
-        "file.created": "watch_id, path and is_directory. Also the new name of what was renamed.",
-        "file.modified": "watch_id, path and is_directory; incomplete if changes were missed.",
-        "file.deleted": "watch_id, path and is_directory. Also the old name of what was renamed.",
-    }
-)
 
 READ_BYTES = 16 * limits.MIB
 MOST_ENTRIES = 100000

@@ -6,11 +6,8 @@ from deskbrid import waiting
 from deskbrid.policy.rights import Caller
 from deskbrid.protocol.action import action
 from deskbrid.protocol.errors import timed_out
-from deskbrid.protocol.events import EVENTS
 from deskbrid.protocol.parameters import Param
 from deskbrid.running.jobs import Jobs, JobState
-
-EVENTS["job.finished"] = "The JobState, with its reply. The job's own connection gets it unasked."
 
 _EXAMPLE = {"job_id": "job_5f3a9c01e2"}
 _CANCEL_PATIENCE = 10

@@ -16,17 +16,8 @@ from deskbrid.host.notifications.server import NotificationServer
 from deskbrid.protocol import limits
 from deskbrid.protocol.action import action
 from deskbrid.protocol.errors import InvalidParams
-from deskbrid.protocol.events import EVENTS
 from deskbrid.protocol.parameters import Param
 from deskbrid.protocol.phrases import quote
-
-EVENTS.update(
-    {
-        "notification.received": "Any app showed or updated a notification: the Notification.",
-        "notification.closed": "notification_id and reason: expired, dismissed, closed or unknown.",
-        "notification.action": "A button was pressed: notification_id, and action, its key.",
-    }
-)
 
 _IDS = (1, 2**32 - 1)
 

@@ -12,15 +12,7 @@ from deskbrid.policy.profiles import Profiles
 from deskbrid.policy.rights import Caller
 from deskbrid.protocol.action import action
 from deskbrid.protocol.errors import PermissionDenied, timed_out
-from deskbrid.protocol.events import EVENTS
 from deskbrid.protocol.parameters import Param
-
-EVENTS.update(
-    {
-        "control.paused": "control.pause stopped every change.",
-        "control.resumed": "control.resume ended the pause.",
-    }
-)
 
 
 class ProfilesInUse(TypedDict):

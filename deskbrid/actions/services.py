@@ -9,10 +9,7 @@ from deskbrid.host.systemd.manager import Timer, Unit, UnitStatus
 from deskbrid.host.systemd.names import Scope, unit_name
 from deskbrid.host.systemd.units import Systemd
 from deskbrid.protocol.action import action
-from deskbrid.protocol.events import EVENTS
 from deskbrid.protocol.parameters import Param
-
-EVENTS.update({"service.changed": "A service's state: name, scope, active_state and sub_state."})
 
 Name = Annotated[str, Param("A unit's name; a bare one gets .service")]
 Whose = Annotated[Scope, Param("The system's units or the user's")]

@@ -14,15 +14,7 @@ from deskbrid.host.terminal.session import Terminal
 from deskbrid.policy.rights import Caller
 from deskbrid.protocol.action import ACTIONS, action
 from deskbrid.protocol.errors import InvalidParams
-from deskbrid.protocol.events import EVENTS
 from deskbrid.protocol.parameters import Param
-
-EVENTS.update(
-    {
-        "terminal.output": "terminal_id, and output as plain text. terminal.read still gets it.",
-        "terminal.exited": "terminal_id and exit_code.",
-    }
-)
 
 _EXAMPLE = {"terminal_id": "term_1"}
 _UNTIL_PATIENCE = 10

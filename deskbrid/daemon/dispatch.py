@@ -3,18 +3,20 @@
 import itertools
 import logging
 import os
+from time import monotonic
 
 import deskbrid.actions  # noqa: F401 - fills ACTIONS
 from deskbrid import waiting
 from deskbrid.control.events import Subscriber
+from deskbrid.host.notifications.monitor import NotificationMonitor
+from deskbrid.host.systemd.units import Systemd
 from deskbrid.policy.audit import AuditLog
 from deskbrid.policy.rights import Caller
 from deskbrid.protocol import codec
-from deskbrid.protocol.action import ACTIONS, CONDITIONS
-from deskbrid.protocol.errors import DeskbridError, InternalError, InvalidParams, PermissionDenied
+from deskbrid.protocol.errors import InternalError, InvalidParams, PermissionDenied
 from deskbrid.protocol.request import id_of, reply
 from deskbrid.running.performer import Performer
-from deskbrid.services import Services, is_shared
+from deskbrid.services import Services
 
 log = logging.getLogger(__name__)
 
@@ -22,9 +24,10 @@ log = logging.getLogger(__name__)
 class Dispatcher:
     def __init__(self, services: Services) -> None:
         self._services = services
-        for action in (*ACTIONS.values(), *CONDITIONS.values()):
-            for need in filter(is_shared, action.needs):
-                services[need]
+        # These follow the buses, for histories and subscribers, before any action needs them.
+        for listener in (NotificationMonitor, Systemd):
+            services[listener]
+        self._recorded_at = 0.0
         self._id_prefix, self._numbers = os.urandom(3).hex(), itertools.count(1)
 
     def admit(self, pid: int) -> Services:
@@ -34,10 +37,11 @@ class Dispatcher:
         caller.pid, services[Subscriber].rights = pid, caller.rights
         return services
 
-    def turn_away(self, pid: int, error: DeskbridError) -> bytes:
-        if isinstance(error, PermissionDenied):
-            self._services[AuditLog].record(pid, "", "connect", error)
-        return self.line(error)
+    def record_stranger(self, pid: int = 0) -> None:
+        """At most one a second, or a stranger could push every other entry out of the log."""
+        if monotonic() - self._recorded_at >= 1:
+            self._recorded_at = monotonic()
+            self._services[AuditLog].record(pid, "", "connect", PermissionDenied(""))
 
     def answer(self, line: bytes, services: Services, interruption: waiting.Interruption) -> bytes:
         try:

@@ -90,7 +90,7 @@ def _serve(
             server.may_retire = lambda: supervisor.has_successor() and not services.are_busy()
         server.start(Dispatcher(services))
         if endpoint:
-            endpoint.start()
+            endpoint.start(server.dispatcher.record_stranger)
         # In reverse: no new work, then release the keys, and only then end a private desktop.
         stack.callback(logging.disable)
         stack.callback(services.stop)

@@ -162,6 +162,7 @@ class Server(socketserver.ThreadingUnixStreamServer):
         error: DeskbridError
         if not peer_is_trusted(request):
             error = PermissionDenied("This daemon serves only the user who started it.")
+            self.dispatcher.record_stranger(_pid_of(request))
         elif len(self._open) < limits.CONNECTIONS:
             self._open.add(request)
             return True
@@ -172,7 +173,7 @@ class Server(socketserver.ThreadingUnixStreamServer):
                 value=limits.CONNECTIONS,
             )
         with contextlib.suppress(OSError):
-            request.send(self.dispatcher.turn_away(_pid_of(request), error))
+            request.send(self.dispatcher.line(error))
         return False
 
     def finish_request(self, request: Any, client_address: Any) -> None:

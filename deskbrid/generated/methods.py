@@ -3535,37 +3535,37 @@ class ActionMethods(ABC):
         Running out of time is not_found with details.timed_out. In a batch, screenshot_changed and
         notification count from before the preceding step, if that is a change. The conditions are:
 
-        window_exists [window_id] [app_id] [title]: A window matches all that is given. The value is the Window.
-
-        window_focused [window_id] [app_id] [title]: Such a window has the focus. The value is the Window.
-
-        window_title title [window_id] [app_id]: A window's title holds the text. The value is the Window.
-
-        window_gone [window_id] [app_id] [title]: No window matches. The value is true.
-
         clipboard_contains text: The clipboard holds the text, and is not marked secret. The value is all of its text.
-
-        idle_seconds seconds: There has been no input for that long. The value is the idle time.
 
         element_exists [name] [role] [nth] [ref] [window_id]: A locator has matches. The value is as from ui.find.
 
         element_gone [name] [role] [nth] [ref] [window_id]: A locator has none, and no app is too busy to say so. The value is true.
 
-        notification [text] [title] [app_name] [since]: A notification arrives that matches all that is given. The value is the Notification.
-
-        terminal_output terminal_id text: A terminal's unread output holds the text, and stays unread. The value is true.
-
-        process_exits pid: A process has ended. The value is as from process.wait.
+        file_content path text: A file holds the text, in UTF-8. The value is its path and size.
 
         file_exists path: A file or folder exists. The value is its path and size.
 
-        file_content path text: A file holds the text, in UTF-8. The value is its path and size.
+        idle_seconds seconds: There has been no input for that long. The value is the idle time.
 
-        text_visible text [monitor] [region] [window_id] [language]: OCR finds the text, also in a window that has yet to open. The value is its Rect and text.
+        notification [text] [title] [app_name] [since]: A notification arrives that matches all that is given. The value is the Notification.
+
+        process_exits pid: A process has ended. The value is as from process.wait.
+
+        screenshot_changed [monitor] [region] [window_id]: A pixel differs from when the wait began. The value is the Rect that was watched.
 
         screenshot_stable [stable_ms] [monitor] [region] [window_id]: No pixel has changed for a while. The value is the Rect that was watched.
 
-        screenshot_changed [monitor] [region] [window_id]: A pixel differs from when the wait began. The value is the Rect that was watched.
+        terminal_output terminal_id text: A terminal's unread output holds the text, and stays unread. The value is true.
+
+        text_visible text [monitor] [region] [window_id] [language]: OCR finds the text, also in a window that has yet to open. The value is its Rect and text.
+
+        window_exists [window_id] [app_id] [title]: A window matches all that is given. The value is the Window.
+
+        window_focused [window_id] [app_id] [title]: Such a window has the focus. The value is the Window.
+
+        window_gone [window_id] [app_id] [title]: No window matches. The value is true.
+
+        window_title title [window_id] [app_id]: A window's title holds the text. The value is the Window.
 
         condition: What to wait for.
         params: The condition's parameters.

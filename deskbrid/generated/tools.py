@@ -408,13 +408,13 @@ TOOLS: dict[str, Any] = {'deskbrid_snapshot': {'action': 'ui.snapshot',
                        'fixed': {},
                        'definition': {'name': 'deskbrid_wait_for',
                                       'description': 'Wait for a condition, 30 seconds unless timeout_ms says otherwise. The conditions, with their params and '
-                                                     '[optional] ones: window_exists [window_id] [app_id] [title]; window_focused [window_id] [app_id] '
-                                                     '[title]; window_title title [window_id] [app_id]; window_gone [window_id] [app_id] [title]; '
-                                                     'clipboard_contains text; idle_seconds seconds; element_exists [name] [role] [nth] [ref] [window_id]; '
-                                                     'element_gone [name] [role] [nth] [ref] [window_id]; notification [text] [title] [app_name] [since]; '
-                                                     'terminal_output terminal_id text; process_exits pid; file_exists path; file_content path text; '
-                                                     'text_visible text [monitor] [region] [window_id] [language]; screenshot_stable [stable_ms] [monitor] '
-                                                     '[region] [window_id]; screenshot_changed [monitor] [region] [window_id]. (Action wait.for)',
+                                                     '[optional] ones: clipboard_contains text; element_exists [name] [role] [nth] [ref] [window_id]; '
+                                                     'element_gone [name] [role] [nth] [ref] [window_id]; file_content path text; file_exists path; '
+                                                     'idle_seconds seconds; notification [text] [title] [app_name] [since]; process_exits pid; '
+                                                     'screenshot_changed [monitor] [region] [window_id]; screenshot_stable [stable_ms] [monitor] [region] '
+                                                     '[window_id]; terminal_output terminal_id text; text_visible text [monitor] [region] [window_id] '
+                                                     '[language]; window_exists [window_id] [app_id] [title]; window_focused [window_id] [app_id] [title]; '
+                                                     'window_gone [window_id] [app_id] [title]; window_title title [window_id] [app_id]. (Action wait.for)',
                                       'inputSchema': {'type': 'object',
                                                       'properties': {'condition': {'type': 'string', 'description': 'What to wait for'},
                                                                      'params': {'type': 'object',

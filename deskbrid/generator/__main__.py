@@ -3,8 +3,11 @@
 import sys
 from pathlib import Path
 
-import deskbrid.actions  # noqa: F401 - fills ACTIONS
-from deskbrid.generator import code, tools
+from deskbrid import actions
+
+actions.discover()
+
+from deskbrid.generator import code, tools  # noqa: E402
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -15,6 +18,7 @@ def write(name: str, text: str) -> None:
     path.write_text(text)
 
 
+write("deskbrid/generated/homes.py", code.homes())
 write("deskbrid/generated/commands.py", code.commands())
 write("deskbrid/generated/methods.py", code.methods())
 write("deskbrid/generated/tools.py", tools.table())

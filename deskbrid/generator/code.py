@@ -87,6 +87,13 @@ def commands() -> str:
     )
 
 
+def homes() -> str:
+    return (
+        f"{NOTICE}\nACTION_HOMES = {pprint.pformat(ACTIONS.homes)}\n"
+        f"CONDITION_HOMES = {pprint.pformat(CONDITIONS.homes)}\n"
+    )
+
+
 def _method(action: Action, records: dict[str, Any]) -> str:
     def declaration(param: Param) -> str:
         choices = f"Literal[{', '.join(map(repr, param.choices))}]"

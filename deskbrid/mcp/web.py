@@ -8,6 +8,7 @@ import os
 import socket
 import socketserver
 import threading
+from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from time import monotonic
@@ -89,6 +90,8 @@ class _Exchange(BaseHTTPRequestHandler):
             self._answer(self._chosen_server(), self._body())
         except _Refusal as refusal:
             status, reason, *more = refusal.args
+            if status in (HTTPStatus.FORBIDDEN, HTTPStatus.UNAUTHORIZED):
+                self.server.on_stranger()
             self.close_connection = True
             self._send(*_refusal(status, reason, *more))
 
@@ -181,6 +184,7 @@ class Endpoint(socketserver.ThreadingTCPServer):
         """Claims the port. Connections wait in its backlog until `start`."""
         self.token, self._socket_path = access.Token(), socket_path
         self.choosing = threading.Lock()
+        self.on_stranger: Callable[[], None] = lambda: None
         self.server_for = functools.lru_cache(_MOST_QUERIES)(self._make_server)
         self._places = threading.Semaphore(MOST_CONNECTIONS)
         try:
@@ -191,7 +195,8 @@ class Endpoint(socketserver.ThreadingTCPServer):
                 "Change mcp_port, or start this daemon with --mcp-port 0."
             ) from None
 
-    def start(self) -> None:
+    def start(self, on_stranger: Callable[[], None]) -> None:
+        self.on_stranger = on_stranger
         threading.Thread(target=self.serve_forever, args=(None,), name="mcp", daemon=True).start()
         port, token = self.server_address[1], self.token.path
         log.info("MCP is at http://127.0.0.1:%d/mcp, and its token in %s", port, token)
@@ -209,6 +214,7 @@ class Endpoint(socketserver.ThreadingTCPServer):
         with contextlib.suppress(OSError):
             if not access.is_own_connection(request):
                 refusal = _refusal(HTTPStatus.FORBIDDEN, "This server serves only its own user.")
+                self.on_stranger()
             elif self._places.acquire(blocking=False):
                 return True
             else:

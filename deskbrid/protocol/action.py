@@ -1,7 +1,8 @@
 """`@action`: one typed function declares an action for the daemon and for every client."""
 
+import importlib
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -93,10 +94,36 @@ class Action:
         }
 
 
+class Table(Mapping[str, Action]):
+    """Actions by name. A module is loaded on first use, which keeps the daemon small at rest."""
+
+    def __init__(self) -> None:
+        #: By name, the module that declares it.
+        self.homes: dict[str, str] = {}
+        self.declared: dict[str, Action] = {}
+        self._ready: dict[str, Action] = {}
+
+    def __getitem__(self, name: str) -> Action:
+        if name not in self._ready:
+            # Even if it is declared already: another thread may be halfway through the module.
+            importlib.import_module(self.homes[name])
+            self._ready[name] = self.declared[name]
+        return self._ready[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.homes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.homes)
+
+    def __len__(self) -> int:
+        return len(self.homes)
+
+
 #: The dispatch table. Importing `deskbrid.actions` fills it.
-ACTIONS: dict[str, Action] = {}
+ACTIONS = Table()
 #: What wait.for can wait for. They are declared like actions, with `@condition`.
-CONDITIONS: dict[str, Action] = {}
+CONDITIONS = Table()
 
 
 def action(
@@ -109,7 +136,7 @@ def action(
     inner: Callable[..., Iterable[Any]] | None = None,
     acts_as: str = "",
     instead_of_desktop: str = "",
-    table: dict[str, Action] = ACTIONS,
+    table: Table = ACTIONS,
 ) -> Callable[[Handler], Handler]:
     """Declare a handler: injected parts before its slash, wire parameters after its star."""
 
@@ -123,7 +150,7 @@ def action(
                 params[key] = declare(key, given.annotation, required=True)
             else:
                 params[key] = declare(key, given.annotation, default=given.default)
-        table[name] = Action(
+        table.declared[name] = Action(
             name=name,
             effect=effect,
             handler=handler,

@@ -89,7 +89,7 @@ def test_every_path_outside_the_file_actions_says_whose_work_it_is():
     exempt = {"workdir", "cwd", "ui.choose_file"}
     assert [
         (name, param.name)
-        for name, action in (ACTIONS | CONDITIONS).items()
+        for name, action in {**ACTIONS, **CONDITIONS}.items()
         for param in action.params.values()
         if param.kind == "path"
         and not (action.acts_as or name).startswith("files.")

@@ -36,7 +36,9 @@ ALLOWED = {
     "policy": BASE | PORTS | {"host", "keyboard", "vision", "control"},
     "running": BASE | PORTS | {"host", "control", "policy"},
     "ui": BASE | PORTS | {"host", "keyboard", "vision", "control"},
-    "actions": BASE | PORTS | {"host", "keyboard", "vision", "control", "ui", "policy", "running"},
+    "actions": BASE
+    | PORTS
+    | {"host", "keyboard", "vision", "control", "ui", "policy", "running", "generated.homes"},
     "daemon": BASE
     | {"actions", "backends", "control", "host", "link", "mcp", "setup", "policy", "running"},
     "generator": {"protocol", "actions", "cli", "generated", "daemon.config"},

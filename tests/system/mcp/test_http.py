@@ -83,6 +83,7 @@ def test_a_refused_request_does_nothing(daemon, web):
     for status, path in ((404, "/other"), (400, "/mcp?profil=read-only"), (400, "/mcp?tools=x")):
         assert Http(daemon.sandbox, daemon.port, path).post(write)[0] == status
     assert client.clipboard_read()["text"] == "before"
+    assert client.audit_log(action_type="connect", status="denied")["entries"]
     assert web.post(write, {"Host": "localhost:9", "Origin": "http://localhost:9"})[0] == 200
     assert client.clipboard_read()["text"] == "after"
 
