@@ -62,7 +62,9 @@ def test_text_that_is_not_utf8_comes_as_data(desktop, client):
 def test_empty(desktop, client):
     client.clipboard_write("")
     assert (desktop.paste(), client.clipboard_read()["text"]) == (b"", "")
-    end(desktop.copy(b"gone with its owner"))
+    kind = "application/x-unkept" if desktop.keeps_copies else None
+    end(desktop.copy(b"gone with its owner", kind))
+    becomes(lambda: desktop.paste(kind), None)
     becomes(client.clipboard_read, {"text": "", "mime_types": []})
 
 

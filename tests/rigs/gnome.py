@@ -56,12 +56,15 @@ class GnomeDesktop(WaylandDesktop):
     """GNOME 43, black and with no top bar. Its second monitor is off until it is asked for."""
 
     name, unsupported, version = "gnome", frozenset(), 43
-    second_workspace, keeps_copies, has_free_monitor_layout = 1, True, False
+    second_workspace, keeps_copies = 1, True
+    has_fixed_modes = starts_at_origin = refuses_gaps = True
     #: What to put before a program of the Shell's own release.
     in_its_root = ()
 
-    def __init__(self, size="1280x800", *, is_set_up=True, settings=""):
+    def __init__(self, size="1280x800", *, is_set_up=True):
         super().__init__(size)
+        self.second_size, self._log = (1920, 1200), self.folder / "compositor.log"
+        self._log.touch()
         (programs := self.folder / "bin").mkdir()
         self.env.update(
             PATH=f"{programs}:/usr/bin:/bin",
@@ -71,7 +74,8 @@ class GnomeDesktop(WaylandDesktop):
         )
         launcher = shlex.join(map(str, (*self.in_its_root, "/usr/bin/gnome-shell")))
         self._write(programs / "gnome-shell", f'#!/bin/sh\nexec {launcher} "$@"\n').chmod(0o755)
-        self._write(self.home / ".config/glib-2.0/settings/keyfile", _SETTINGS + settings)
+        self._changed = {}
+        self._write(self.home / ".config/glib-2.0/settings/keyfile", _SETTINGS)
         self._install_person()
         self.bus, system = PrivateBus(self), PrivateBus(self, "system")
         # The Shell has a lock screen only where GDM runs.
@@ -102,42 +106,70 @@ class GnomeDesktop(WaylandDesktop):
     def start_server(self):
         for name in ("WAYLAND_DISPLAY", "DISPLAY", "XAUTHORITY"):
             self.env.pop(name, None)
-        monitors = ("--virtual-monitor={}x{}".format(*self.size), "--virtual-monitor=1600x1200")
-        self.log = self.folder / "compositor.log"
-        with self.log.open("w") as log:
+        monitors = ["--virtual-monitor={}x{}".format(*s) for s in (self.size, self.second_size)]
+        with self._log.open("a") as log:
             self.server = self.start(
                 *("gnome-shell", "--headless", "--wayland", *monitors), stdout=log, stderr=log
             )
 
         def has_started():
-            assert self.server.poll() is None, self.log.read_text()
+            assert self.server.poll() is None, self._log.read_text()
             with contextlib.suppress(DBusErrorResponse):
                 return self.script("!Main.layoutManager._startingUp")
 
         until(has_started, 60 * SLOWNESS)
         for name in ("WAYLAND_DISPLAY", "DISPLAY", "XAUTHORITY"):
             self.env[name] = self.script(f"GLib.getenv('{name}')")
+        self.start_afresh()
+        until(lambda: self.script("!!Main.inputMethod._context"))
+
+    def start_afresh(self):
+        while self._changed:
+            self.set(*(each := next(iter(self._changed))), self._changed[each])
+            del self._changed[each]
+        self.lock(False)
         self.script("plug(); Main.overview.hide()")
-        until(lambda: self.script("Main.modalCount == 0 && !!Main.inputMethod._context"))
+        until(lambda: self.script("Main.modalCount == 0"))
+        self.script("global.workspace_manager.get_workspace_by_index(0).activate(0)")
         self._arrange(1)
         self.show_top_bar(False)
         self.reset()
         becomes(lambda: self.screen().getbbox(), None)
 
-    def close(self):
-        self.__exit__(None, None, None)
-
     def __exit__(self, *failure):
-        said = self.log.read_text(errors="replace") if hasattr(self, "log") else ""
+        said = self._log.read_text(errors="replace")
         super().__exit__(*failure)
         assert not (found := re.search(r".*\n.*deskbrid@deskbrid/extension.js.*", said)), found[0]
+
+    def start_portal(self):
+        """Returns what answers for the user, with yes or no."""
+        store, desktop = (
+            "org.freedesktop.impl.portal.PermissionStore",
+            "org.freedesktop.portal.Desktop",
+        )
+        for name, program in (
+            (store, "xdg-permission-store"),
+            ("org.freedesktop.impl.portal.desktop.gnome", "xdg-desktop-portal-gnome"),
+            (desktop, "xdg-desktop-portal"),
+        ):
+            env = {"GSK_RENDERER": "cairo"}
+            self.bus.serve(name, *self.in_its_root, f"/usr/libexec/{program}", env=env)
+        return lambda answer: self.bus.call(
+            *(store, "/" + store.replace(".", "/"), store, "SetPermission", "sbssas"),
+            *("screenshot", True, "screenshot", "", [answer]),
+        )
 
     def script(self, code):
         """The value of this JavaScript in the Shell."""
         return json.loads(self.bus.call(SHELL, "/test/Person", "test.Person", "Run", "s", code)[0])
 
     def set(self, schema, key, value):
-        self.run("gsettings", "set", schema, key, value)
+        """Until `start_afresh`."""
+        setting = f"new Gio.Settings({{schema_id: '{schema}'}})"
+        before = self.script(f"{setting}.get_value('{key}').print(true)")
+        self._changed.setdefault((schema, key), before)
+        parsed = f"GLib.Variant.parse(null, {json.dumps(str(value))}, null, null)"
+        self.script(f"{setting}.set_value('{key}', {parsed})")
 
     def show_top_bar(self, is_shown):
         self.script(
@@ -166,9 +198,6 @@ class GnomeDesktop(WaylandDesktop):
     def add_monitor(self):
         self._arrange(2)
 
-    def remove_monitor(self):
-        self._arrange(1)
-
     def monitor_as_seen(self, name):
         logical = self.display_config("GetCurrentState")[2]
         return next((each[:3] for each in logical if each[5][0][0] == name), None)
@@ -182,7 +211,7 @@ class GnomeDesktop(WaylandDesktop):
         becomes(lambda: self.script("global.get_pointer().slice(0, 2)"), place)
 
     def unplug_person(self):
-        self.script("keyboard.run_dispose(); pointer.run_dispose()")
+        self.script("unplug()")
 
     def set_layout(self, layouts, variants=""):
         names = [f"{name}+{variants}" if variants else name for name in layouts.split(",")]
@@ -199,6 +228,13 @@ class GnomeDesktop(WaylandDesktop):
         self.script(f"look('{(path := self.folder / 'screen.png')}')")
         with Image.open(path) as picture:
             return picture.convert("RGB")
+
+    @contextlib.contextmanager
+    def copying(self):
+        """wl-copy and wl-paste each need the focus, and would take it from one another."""
+        before = self.script("copies")
+        yield
+        until(lambda: self.script("copies") > before)
 
     def focus(self, window):
         self.script(f"Main.activateWindow(windowOf({window['native_id']}))")

@@ -3,9 +3,17 @@
 const INTERFACE = `<node><interface name="test.Person"><method name="Run">
     <arg type="s" direction="in"/><arg type="s" direction="out"/></method></interface></node>`;
 const now = GLib.get_monotonic_time;
-let keyboard, pointer;
+let keyboard, pointer, copies = 0;
+
+function unplug() {
+    keyboard?.run_dispose();
+    pointer?.run_dispose();
+    keyboard = pointer = null;
+}
 
 function plug() {
+    if (keyboard)
+        return;
     const seat = (global.stage.context?.get_backend() ?? Clutter.get_default_backend()).get_default_seat();
     keyboard = seat.create_virtual_device(Clutter.InputDeviceType.KEYBOARD_DEVICE);
     pointer = seat.create_virtual_device(Clutter.InputDeviceType.POINTER_DEVICE);
@@ -20,6 +28,7 @@ const windowOf = id => global.display.list_all_windows().find(each => each.get_s
 
 class Person {
     enable() {
+        global.display.get_selection().connect('owner-changed', () => copies++);
         this.object = Gio.DBusExportedObject.wrapJSObject(INTERFACE, this);
         this.object.export(Gio.DBus.session, '/test/Person');
     }

@@ -40,6 +40,12 @@ class Sandbox(contextlib.ExitStack):
             "GSETTINGS_BACKEND": "memory",
         }
 
+    def hand_over(self):
+        """All that closing would end so far. Unlike `pop_all`, this makes no second sandbox."""
+        taken = contextlib.ExitStack()
+        taken._exit_callbacks, self._exit_callbacks = self._exit_callbacks, taken._exit_callbacks
+        return taken
+
     def environment(self, changes=None):
         """A value of None removes a variable."""
         merged = {**self.env, **(changes or {})}
@@ -81,6 +87,8 @@ class DesktopSandbox(Sandbox):
     waits_for_held_modifiers = False
     #: The width of a line that the desktop draws outside its frames, as part of their shadow.
     outline = 0
+    #: True where the desktop offers a copied text after its owner has gone.
+    keeps_copies = False
 
     def __enter__(self):
         try:

@@ -1,5 +1,6 @@
 """Real wlroots compositors, and independent tools to judge and disturb them."""
 
+import contextlib
 import io
 import json
 import os
@@ -27,13 +28,13 @@ class WaylandDesktop(DesktopSandbox):
     chromium_flags = ("--ozone-platform=wayland",)
     has_input_devices, knows_pids, tells_all_apps_maximized = False, True, False
     second_workspace, keeps_monitors_on = 2, False
-    has_fixed_modes = starts_at_origin = False
+    has_fixed_modes = starts_at_origin = refuses_gaps = False
     terminal = "foot"
     person_command = (SYSTEM_PYTHON, "-m", "tests.rigs.wayland_person")
 
     def __init__(self, size="1280x800"):
         super().__init__()
-        self.size = tuple(map(int, size.split("x")))
+        self.size = self.second_size = tuple(map(int, size.split("x")))
         self._variables = self.folder / "variables"
         #: For the compositor to run once it is ready.
         self.report = self.folder / "report"
@@ -106,12 +107,16 @@ class WaylandDesktop(DesktopSandbox):
     def screen(self):
         return Image.open(io.BytesIO(self.run("grim", "-s", "1", "-t", "ppm", "-").stdout))
 
+    def copying(self):
+        return contextlib.nullcontext()
+
     def copy(self, data, mime_type=None, selection="clipboard"):
         """Returns the process that owns the selection."""
         flags = _flags(mime_type or "text/plain;charset=utf-8", selection)
-        owner = self.start("wl-copy", "--foreground", *flags, stdin=subprocess.PIPE)
-        owner.stdin.write(data)
-        owner.stdin.close()
+        with self.copying():
+            owner = self.start("wl-copy", "--foreground", *flags, stdin=subprocess.PIPE)
+            owner.stdin.write(data)
+            owner.stdin.close()
         # The earlier owner may be stopped, and would never answer.
         read = ("timeout", 2 * SLOWNESS, "wl-paste", "-n", *flags)
         until(lambda: self.run(*read, check=False).stdout == data)

@@ -9,6 +9,7 @@ from deskbrid import BackendError, InvalidParams, NotFound, NotSupported
 from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon, next_event
 from tests.rigs.desktops import CheckingClient, desktops
+from tests.rigs.lending import Lender
 from tests.rigs.pictures import BLUE, RED, box_of, centre
 from tests.rigs.poll import PATIENCE, SLOWNESS, becomes, until
 from tests.rigs.sandbox import stopped
@@ -16,10 +17,16 @@ from tests.rigs.sandbox import stopped
 NASTY = """a"; exec touch hacked; 'b', [c] \\ $x ")os.execute("touch hacked")--"""
 
 
-@pytest.fixture(params=desktops(wayland_only=True))
-def desktop(request):
-    with request.param() as started:
-        yield started
+@pytest.fixture(scope="module", params=desktops(wayland_only=True))
+def lender(request):
+    with Lender(request.param) as made:
+        yield made
+
+
+@pytest.fixture
+def desktop(lender):
+    with lender.lend() as lent:
+        yield lent
 
 
 @pytest.fixture
@@ -54,10 +61,11 @@ def test_find_a_square_on_an_odd_monitor_and_click_it(desktop, client, apps, sca
     with client.events("monitor.*", timeout=PATIENCE) as events:
         desktop.add_monitor()
         name = next(each["data"]["name"] for each in events if not each["data"]["primary"])
-        pixels = desktop.size if desktop.has_fixed_modes else (1200, 900)
+        pixels = desktop.second_size if desktop.has_fixed_modes else (1200, 900)
         client.monitor_set_resolution(name, *pixels)
         client.monitor_set_scale(name, scale)
-        client.monitor_set_rotation(name, rotation)
+        turned = client.monitor_set_rotation(name, rotation)
+        x = -turned["width"] if x < 0 and desktop.refuses_gaps else x
         monitor = client.monitor_set_position(name, x, 0)
         x = max(x, 0) if desktop.starts_at_origin else x
         next_event(events, "monitor.changed", name=name, x=x, scale=scale, rotation=rotation)
@@ -108,8 +116,8 @@ def test_disabling_and_enabling(desktop, client):
         with pytest.raises(InvalidParams, match="last monitor"):
             client.monitor_disable(first["name"])
         assert client.monitor_enable(second["name"])["x"] == first["width"]
-    client.monitor_set_scale(first["name"], 2)
-    assert desktop.monitor_as_seen(second["name"])[0] == first["width"] // 2
+    client.monitor_set_scale(first["name"], 1.25)
+    assert desktop.monitor_as_seen(second["name"])[0] == first["width"] / 1.25
 
 
 def test_the_position_is_right_after_the_person_moves_the_pointer(desktop, client, apps):

@@ -21,6 +21,8 @@ DAEMON_NAME = "org.deskbrid"
 #: The same as in service.js.
 REVISION = 1
 _LOG_IN = "Run deskbrid setup, then log out and in again."
+# The extension itself waits for apps to take their new sizes.
+_PATIENCE = 5
 _ERROR, _OUT_OF_DATE = 3, 4
 
 
@@ -87,7 +89,7 @@ class Extension:
     def answer(self, call: Call) -> Any:
         try:
             # Tidying up must work past a request's deadline too.
-            return json.loads(call.result(waiting.deadline(at_least=0.2))[0])
+            return json.loads(call.result(waiting.deadline(_PATIENCE, at_least=0.2))[0])
         except PermissionDenied as error:
             raise (locked() if "locked" in error.message else error) from None
 

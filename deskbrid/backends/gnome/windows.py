@@ -91,6 +91,9 @@ class ShellWindows(
     def move_resize(self, window: Window, frame: Rect) -> None:
         self._ask("Place", window, "iiii", frame["x"], frame["y"], frame["width"], frame["height"])
 
+    def size_step(self, window: Window) -> int:
+        return super().size_step(window) if self._ask("Inspect", window)["is_resizable"] else 0
+
     def work_area(self, monitor: Monitor) -> Rect:
         area: Rect = self._extension.ask("WorkArea", "ii", monitor["x"], monitor["y"])
         return area

@@ -25,6 +25,22 @@ class Handlers {
     }
 }
 
+/** Calls `act`, and resolves at the object's next such signal, or else after `ms`. */
+async function signalled(object, signals, ms, act) {
+    const handlers = new Handlers();
+    let timer;
+    try {
+        await new Promise(resolve => {
+            timer = setTimeout(resolve, ms);
+            handlers.add(object, signals, () => resolve());
+            act();
+        });
+    } finally {
+        clearTimeout(timer);
+        handlers.end();
+    }
+}
+
 /** The result of an asynchronous method, whether or not the Shell has promisified it. */
 function finished(object, name, ...args) {
     return new Promise((resolve, reject) => {

@@ -13,13 +13,7 @@ const newDevice = type => seat().create_virtual_device(Clutter.InputDeviceType[`
  * so does the removal of a device, which is the only thing there that can be waited for.
  */
 async function settled() {
-    const handlers = new Handlers();
-    await new Promise(resolve => {
-        const timer = setTimeout(resolve, SETTLE_MS);
-        handlers.add(seat(), 'device-removed', () => resolve(clearTimeout(timer)));
-        newDevice('KEYBOARD').run_dispose();
-    });
-    handlers.end();
+    await signalled(seat(), 'device-removed', SETTLE_MS, () => newDevice('KEYBOARD').run_dispose());
     await new Promise(resolve => GLib.idle_add(GLib.PRIORITY_HIGH_IDLE, resolve));
 }
 

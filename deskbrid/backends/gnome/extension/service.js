@@ -51,7 +51,7 @@ const METHODS = {
     }],
     Inspect: ['u', ({windows}, id) => windows.inspect(id)],
     WorkArea: ['i i', ({windows}, x, y) => windows.workArea(x, y)],
-    Change: ['u s', ({windows}, id, verb) => void windows.change(id, verb)],
+    Change: ['u s', ({windows}, id, verb) => windows.change(id, verb)],
     Place: ['u i i i i', ({windows}, ...args) => windows.place(...args)],
     SwitchWorkspace: ['i', ({windows}, index) => windows.switchTo(index)],
     SendToWorkspace: ['u i', ({windows}, id, index) => windows.send(id, index)],

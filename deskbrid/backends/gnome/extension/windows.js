@@ -6,8 +6,19 @@ const WINDOW_SIGNALS = 'shown position-changed size-changed workspace-changed no
 const BOTH_WAYS = SHELL_VERSION < 49 ? [Meta.MaximizeFlags.BOTH] : [];
 // The Shell removes a workspace once it is empty, and the later ones get new numbers.
 const KEEP_WORKSPACE_MS = 1000;
+const RESIZE_MS = 1500;
 
 const asRect = ({x, y, width, height}) => ({x, y, width, height});
+
+const isMaximized = window => window.maximized_horizontally && window.maximized_vertically;
+
+/** Mutter changes a window's state at once, and its size only when the app has drawn it. */
+async function resized(window, ask) {
+    // A hidden app is never told to draw, unless a likeness of its window is on the screen.
+    const likeness = new Clutter.Clone({source: window.get_compositor_private(), width: 1, height: 1, opacity: 1});
+    Main.uiGroup.add_child(likeness);
+    await signalled(window, 'size-changed unmanaging', RESIZE_MS, ask).finally(() => likeness.destroy());
+}
 
 function workspaceAt(index) {
     const workspace = global.workspace_manager.get_workspace_by_index(index);
@@ -77,7 +88,7 @@ class Windows {
                 geometry: asRect(window.get_frame_rect()),
                 is_focused: window === focused,
                 is_minimized: window.minimized,
-                is_maximized: window.maximized_horizontally && window.maximized_vertically,
+                is_maximized: isMaximized(window),
                 is_fullscreen: window.is_fullscreen(),
                 is_x11: window.get_client_type() === Meta.WindowClientType.X11,
             })),
@@ -104,6 +115,7 @@ class Windows {
             buffer: asRect(window.get_buffer_rect()),
             is_showing: window.showing_on_its_workspace() &&
                 window.located_on_workspace(global.workspace_manager.get_active_workspace()),
+            is_resizable: window.allows_resize(),
             is_under_shell: Main.modalCount > 0,
             above: above.map(asRect),
         };
@@ -127,29 +139,32 @@ class Windows {
         case 'minimize':
             return window.minimize();
         case 'maximize':
-            return window.can_maximize() && window.maximize(...BOTH_WAYS);
+            return window.can_maximize() && !isMaximized(window) && resized(window, () => window.maximize(...BOTH_WAYS));
         case 'fullscreen':
-            return window.make_fullscreen();
+            return !window.is_fullscreen() && resized(window, () => window.make_fullscreen());
         case 'restore':
             window.unminimize();
-            window.unmake_fullscreen();
-            return this._untile(window);
+            return this._free(window);
         default:
             throw new Refusal('InvalidArgs', 'There is no such change');
         }
     }
 
-    _untile(window) {
+    /** Tiled to a side, a window counts as maximised one way. */
+    async _free(window) {
+        if (window.is_fullscreen())
+            await resized(window, () => window.unmake_fullscreen());
         if (window.maximized_horizontally || window.maximized_vertically)
-            window.unmaximize(...BOTH_WAYS);
+            await resized(window, () => window.unmaximize(...BOTH_WAYS));
     }
 
-    place(id, x, y, width, height) {
-        const window = this._find(id);
-        this._untile(window);
+    async place(id, x, y, width, height) {
+        await this._free(this._find(id));
+        const window = this._find(id), frame = window.get_frame_rect();
         // An app that keeps its size never answers, and only its answer would move it.
         window.move_frame(true, x, y);
-        window.move_resize_frame(true, x, y, width, height);
+        if (window.allows_resize() && (frame.width !== width || frame.height !== height))
+            await resized(window, () => window.move_resize_frame(true, x, y, width, height));
     }
 
     switchTo(index) {
