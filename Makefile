@@ -84,6 +84,9 @@ FILES = deskbrid.py:$(BINDIR)/deskbrid \
 	deskbrid/cli/shells/deskbrid.fish:$(DATADIR)/fish/vendor_completions.d/deskbrid.fish \
 	deskbrid/cli/shells/deskbrid.zsh:$(ZSHDIR)/_deskbrid
 ZSHDIR ?= $(DATADIR)/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
+EXTENSIONS = $(DATADIR)/gnome-shell/extensions
+# The extension has one form before GNOME 45, and another since.
+GNOME_VERSION ?= $(or $(shell gnome-shell --version 2>/dev/null | grep -o '[0-9]\+' | head -n 1),48)
 ONE_WORD = $(if $(word 2,$(PREFIX)),$(error PREFIX must have no spaces))
 
 install:
@@ -96,10 +99,11 @@ install:
 	sed -i -e '1s|.*|#!$(shell command -v $(PYTHON))|' '$(DESTDIR)$(BINDIR)/deskbrid' \
 		$(if $(filter $(PYTHONDIR),$(SITE_FOLDERS)),,-e '/^import sys$$/a sys.path.insert(0, "$(PYTHONDIR)")')
 	chmod 755 '$(DESTDIR)$(BINDIR)/deskbrid'
+	umask 022 && $(PYTHON) -Bc 'import sys; from deskbrid.setup.gnome import write_extension; write_extension(sys.argv[1], $(GNOME_VERSION))' '$(DESTDIR)$(EXTENSIONS)'
 	$(if $(DESTDIR),,umask 022 && $(PYTHON) -m compileall -q $(PYTHONDIR)/deskbrid)
 
 uninstall:
-	$(ONE_WORD)rm -rf '$(DESTDIR)$(PYTHONDIR)/deskbrid'
+	$(ONE_WORD)rm -rf '$(DESTDIR)$(PYTHONDIR)/deskbrid' '$(DESTDIR)$(EXTENSIONS)/deskbrid@deskbrid'
 	@for pair in $(FILES); do rm -fv '$(DESTDIR)'$${pair#*:}; done
 
 # From a copy, since dpkg-buildpackage writes beside its folder. The packages end up in build/.

@@ -1,6 +1,7 @@
 """Installing and enabling the GNOME Shell extension."""
 
 import ast
+import os
 import re
 import shutil
 from pathlib import Path
@@ -30,15 +31,30 @@ def write_extension(extensions_folder: str, shell_version: int) -> bool:
     with trying_to(f"write {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
         for name, content in bundle.files(shell_version).items():
-            if not (folder / name).is_file() or (folder / name).read_bytes() != content:
+            if not _holds(folder / name, content):
                 write_atomically(str(folder / name), content, overwrite=True)
                 changed = True
     return changed
 
 
+def _holds(path: Path, content: bytes) -> bool:
+    return path.is_file() and path.read_bytes() == content
+
+
+def _is_system_wide(shell_version: int) -> bool:
+    """Whether the copy that Shell finds first is the system's, and is this one."""
+    shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
+    places = (_user_folder(), *(Path(each, "gnome-shell/extensions") for each in shared))
+    first = next((place for place in places if (place / UUID).exists()), places[0])
+    files = bundle.files(shell_version).items()
+    return first != places[0] and all(_holds(first / UUID / name, data) for name, data in files)
+
+
 def install() -> list[str]:
     version, said = _shell_version(), []
-    if write_extension(str(_user_folder()), version):
+    # A copy of the user's own would hide the package's upgrades.
+    is_shared = _is_system_wide(version)
+    if not is_shared and write_extension(str(_user_folder()), version):
         said.append(f"Installed the GNOME Shell extension in {_user_folder() / UUID}.")
     if _list_in(_ENABLED, True) | _list_in(_DISABLED, False):
         said.append(f"Enabled the extension {UUID}.")
@@ -51,6 +67,8 @@ def install() -> list[str]:
         )
     if said and said[0].startswith("Installed"):
         said.append("Log out and in again, since GNOME Shell loads new extensions only then.")
+    elif said and is_shared:
+        said.append("If Deskbrid was installed after you logged in, log out and in again.")
     return said
 
 

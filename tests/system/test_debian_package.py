@@ -17,6 +17,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(3600)]
 
 BUILDER = "build-essential,debhelper,dh-python,python3,lintian,autopkgtest"
 SOCKET = f"/run/user/{UID}/deskbrid.sock"
+GNOME = {"bookworm": "43", "trixie": "48"}
 DESKTOP = "xvfb openbox xterm fonts-dejavu-core"
 
 
@@ -82,6 +83,8 @@ def test_install_use_upgrade_and_purge(packages):
         machine.apt("install --install-recommends /packages/deskbrid_*.deb")
         machine.apt(f"install --no-install-recommends {DESKTOP}")
         log_in_graphically(machine)
+        metadata = machine.shell("cat /usr/share/gnome-shell/extensions/deskbrid@*/metadata.json")
+        assert GNOME[packages.release] in json.loads(metadata)["shell-version"]
 
         assert machine.state("deskbrid.socket") == "active"
         assert machine.state("deskbrid.service") == "inactive"

@@ -56,6 +56,7 @@ def test_make_install_into_a_staging_folder(sandbox, source):
         "usr/share/bash-completion/completions/deskbrid",
         "usr/share/zsh/vendor-completions/_deskbrid",
         "usr/share/fish/vendor_completions.d/deskbrid.fish",
+        "usr/share/gnome-shell/extensions/deskbrid@deskbrid/extension.js",
         "etc/xdg/autostart/deskbrid.desktop",
     }
     assert all(path.stat().st_mode & 0o044 == 0o044 for path in stage.rglob("*"))
@@ -63,6 +64,18 @@ def test_make_install_into_a_staging_folder(sandbox, source):
     assert files_in(source) == before
     sandbox.run("make", "uninstall", "PREFIX=/usr", f"DESTDIR={stage}", cwd=source)
     assert files_in(stage) == set()
+
+
+def test_setup_enables_the_installed_extension_and_copies_only_one_that_differs(sandbox, source):
+    prefix, users = sandbox.folder / "prefix", sandbox.home / ".local/share/gnome-shell"
+    sandbox.run("make", "install", f"PREFIX={prefix}", cwd=source)
+    env = {"XDG_DATA_DIRS": f"{prefix}/share:/usr/share", "GSETTINGS_BACKEND": "keyfile"}
+    setup = (prefix / "bin/deskbrid", "setup", "--desktop", "gnome")
+    assert "Enabled" in sandbox.output(*setup, env=env)
+    assert not users.exists()
+    next(prefix.glob("share/gnome-shell/*/*/extension.js")).write_text("// For another GNOME")
+    assert "Installed" in sandbox.output(*setup, env=env)
+    assert len(files_in(users)) == 2
 
 
 def test_a_wheel_made_from_the_sdist_has_every_file(sandbox, source):
