@@ -86,7 +86,7 @@ def mentioned_commands(page):
     text = PAGES[page].read_text()
     spans = re.findall(r"`(?:\./)?deskbrid(?:\.py)? ([^`]+)`", _BLOCK.sub("", text))
     for _, code in blocks(page, "console"):
-        spans += re.findall(r"^\$ (?:\./)?deskbrid(?:\.py)? ([^#|\n]+)", code, re.MULTILINE)
+        spans += re.findall(r"^\$ (?:\./)?deskbrid(?:\.py)? ([^#|&\n]+)", code, re.MULTILINE)
     return [shlex.split(span.partition(" < ")[0].partition(" > ")[0]) for span in spans]
 
 
@@ -97,4 +97,6 @@ def as_installed(sandbox):
         link.symlink_to(CHECKOUT / "deskbrid.py")
     (library := sandbox.folder / "lib").mkdir()
     (library / "deskbrid").symlink_to(CHECKOUT / "deskbrid")
-    sandbox.env.update(PATH=f"{commands}:/usr/bin:/bin", PYTHONPATH=library)
+    sandbox.env.update(
+        PATH=f"{commands}:/usr/bin:/bin", PYTHONPATH=library, GSETTINGS_BACKEND="keyfile"
+    )

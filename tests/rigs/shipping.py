@@ -34,4 +34,5 @@ def committed(sandbox, folder):
     git = ("git", "-C", folder, "-c", "user.name=Test", "-c", "user.email=test@example.org")
     for words in (["init"], ["add", "."], ["commit", "-m", "The source"]):
         sandbox.run(*git, *words)
-    return f"file://{folder}"
+    # pipx takes no URL without a host.
+    return f"file://localhost{folder}"

@@ -2,15 +2,14 @@
 
 from tests.rigs.container import AS_ROOT
 
-# Not chroot: the kernel gives no user namespaces to a process in one.
+# The root is moved, since the kernel gives no user namespaces to a process in a plain chroot.
 _ENTER = """
 mount -t tmpfs tmpfs /mnt && mkdir /mnt/upper /mnt/work /mnt/root && cd /mnt &&
 mount -t overlay overlay -o lowerdir="$0",upperdir=upper,workdir=work root && cd root &&
 mount --bind "$1" srv && mount --rbind /dev dev && mount --rbind /sys sys &&
 mount -t proc proc proc && mount -t tmpfs tmpfs tmp &&
 cp --remove-destination /etc/resolv.conf /etc/hosts etc &&
-pivot_root . mnt && umount -l /mnt &&
-exec setpriv --reuid="$2" --regid="$2" --clear-groups env HOME=/tmp sh -ec "cd /srv; $3"
+mount --move . / && exec chroot --userspec="$2:$2" . env HOME=/tmp sh -ec "cd /srv; $3"
 """
 
 
