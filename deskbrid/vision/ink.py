@@ -1,6 +1,5 @@
 """A strip of any colours as tesseract reads best: large, black on white. This loads Pillow."""
 
-import itertools
 import re
 from typing import NamedTuple
 
@@ -106,16 +105,28 @@ def _backdrop(strip: Image.Image) -> Image.Image:
     background, height = _background(strip), strip.height
     backdrop = Image.new("RGB", strip.size, background)
     for y in (height - 1, 0, height - 2, 1):
-        row, right = strip.crop((0, y, strip.width, y + 1)).tobytes(), 0
-        for color, run in itertools.groupby(zip(row[::3], row[1::3], row[2::3], strict=True)):
-            left, right = right, right + len(list(run))
+        # Tall letters interrupt a highlight's top row. The feet of letters must not pass for one.
+        for color, left, right in _runs(strip, y, background, leap=0 if y == height - 2 else 2):
             is_wide = right - left >= 0.8 * height
-            if color != background and (is_wide or y in (0, height - 1)):
+            if is_wide or y in (0, height - 1):
                 box, area = (left, 0, right, height), (right - left) * height
                 counts = {shown: count for count, shown in strip.crop(box).getcolors(area) or ()}
                 if counts[color] >= area * (0.45 if is_wide else 1):
                     backdrop.paste(color, box)
     return backdrop
+
+
+def _runs(strip: Image.Image, y: int, background: Color, leap: int) -> list[tuple[Color, int, int]]:
+    """The stretches of a row that have one colour, but for gaps that are no wider than a leap."""
+    row = strip.crop((0, y, strip.width, y + 1)).tobytes()
+    spans: dict[Color, list[list[int]]] = {}
+    for x, color in enumerate(zip(row[::3], row[1::3], row[2::3], strict=True)):
+        if color != background:
+            if (own := spans.setdefault(color, [])) and x - own[-1][1] <= leap:
+                own[-1][1] = x + 1
+            else:
+                own.append([x, x + 1])
+    return [(color, left, right) for color, own in spans.items() for left, right in own]
 
 
 def _erase_lines(ink: Image.Image) -> None:

@@ -33,7 +33,7 @@ def find_strips(image: Image.Image, scale: float) -> tuple[list[Area], list[Rule
         is_apart = (_is_bar(line) and _is_bar(word)) or are_divided(line, word, rules)
         return not is_apart and _continues(line, word, _WORD_GAP)
 
-    strips = _with_their_marks(_joined(words, image.height, continues_line))
+    strips = _with_their_marks(_joined(words, image.height, continues_line), edges)
     lines = [line for strip in strips for line in _single_lines(strip, edges)]
     return _without_overlaps(lines), rules
 
@@ -81,8 +81,11 @@ def _continues(strip: Area, part: Area, widest_gap: float) -> bool:
         return short is part and is_line and is_punctuation
     # A border or an icon stands out both above and below the letters.
     overhang = min(short.top - tall.top, tall.bottom - short.bottom)
+    is_icon = tall is strip and not is_line and tall.width >= 0.6 * tall.height
+    if is_icon and overhang > 0 and tall.height >= short.height + 4 and gap >= tall.height / 4:
+        return False
     if _is_bar(tall) and tall.width <= 4 and overhang > 0 and gap <= short.height / 2:
-        return False  # So does a text cursor, by less.
+        return False  # A text cursor.
     return is_line or overhang < max(3, 0.3 * short.height)
 
 
@@ -165,13 +168,13 @@ def is_square(area: Area) -> bool:
     return area.height >= _SMALLEST_ICON and 0.9 <= area.width / area.height <= 1.25
 
 
-def _with_their_marks(strips: list[Area]) -> list[Area]:
+def _with_their_marks(strips: list[Area], edges: Image.Image) -> list[Area]:
     """Dots, accents, quotes and underscores go to the line that they lie by."""
     kept: list[Area] = []
     grid: dict[tuple[int, int], list[tuple[Area, Area]]] = {}
     for strip in sorted(strips, key=lambda strip: -strip.height):
         nearby = grid.get((strip.left // _CELL, strip.top // _CELL), ())
-        if hosts := [(core, host) for core, host in nearby if _is_mark_of(core, strip)]:
+        if hosts := [(core, host) for core, host in nearby if _is_mark_of(core, strip, edges)]:
             max(hosts, key=lambda pair: _shared_rows(pair[0], strip) - _gap(pair[0], strip))[
                 1
             ].take(strip)
@@ -188,11 +191,15 @@ def _gap(first: Area, second: Area) -> int:
     return max(0, first.left - second.right, second.left - first.right)
 
 
-def _is_mark_of(line: Area, mark: Area) -> bool:
+def _is_mark_of(line: Area, mark: Area, edges: Image.Image) -> bool:
     is_small = mark.height <= 0.45 * line.height and mark.width <= line.height
     is_word = mark.height >= _SMALLEST_LETTER and (
         mark.width > 1.5 * mark.height or mark.height < line.height / 8
     )
     reach = 0 if is_square(line) or _is_bar(line) else 0.8 * line.height
     is_near = _gap(line, mark) <= reach and -_shared_rows(line, mark) <= 0.35 * line.height
-    return is_small and is_near and not is_word
+    if not (is_small and is_near and is_word):
+        return is_small and is_near
+    # The bar of a large T is as wide as a word, but has only its ends for edges.
+    box = mark.left, mark.top, mark.right, mark.bottom
+    return mark.width > 2 * mark.height and edges.crop(box).histogram()[255] <= 4 * mark.height

@@ -115,11 +115,13 @@ def _match(span: list[_Placed], before: str, after: str, *, has_spaces: bool) ->
     if len(span) > 1 and not has_spaces and is_accident and first.word.text.isascii():
         return None
     words = [each.word for each in span]
-    rest = "".join(word.text for word in first.label if word not in words)
+    # An icon beside a label can come out as a symbol.
+    others = (word.text for word in first.label if word not in words)
+    is_alone = not any(map(str.isalnum, "".join(others)))
     return Match(
         bounds(each.word.box for each in span if each.line == first.line),
         _spelled(words),
-        exact=is_one_label and not _squeezed(before + after + rest).strip(_TRIMMINGS),
+        exact=is_one_label and is_alone and not (before + after).strip(_TRIMMINGS),
         whole_words=whole_words,
     )
 

@@ -105,7 +105,9 @@ class Screen:
 
 def bare(word):
     """A word counts if its letters and digits are right, with their case, and what lies between."""
-    return unicodedata.normalize("NFKC", word).strip(".,:;!?\"'‘’“”()")
+    # GTK writes times with an invisible mark and the sign for a ratio.
+    plain = word.replace("\u200e\u2236", ":")
+    return unicodedata.normalize("NFKC", plain).strip(".,:;!?\"'‘’“”()")
 
 
 def missed(truth, words):

@@ -76,10 +76,13 @@ def walk(node):
         if not node.get_state_set().contains(Atspi.StateType.SHOWING):
             return
     if role in ("label", "table cell", "table column header") and not children:
-        print(node.get_name())
+        # A cell repeats its text for each of its renderers.
+        names.add((node.get_extents(Atspi.CoordType.SCREEN).y, node.get_name()))
     for child in children:
         walk(child)
+names = set()
 walk(Atspi.get_desktop(0))
+print(*(name for _, name in names), sep="\\n")
 """
 _STYLE = """
 body { margin: 0; display: flex; font: 14px sans-serif } main { padding: 16px }
