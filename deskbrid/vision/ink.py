@@ -107,13 +107,26 @@ def _backdrop(strip: Image.Image) -> Image.Image:
     for y in (height - 1, 0, height - 2, 1):
         # Tall letters interrupt a highlight's top row. The feet of letters must not pass for one.
         for color, left, right in _runs(strip, y, background, leap=0 if y == height - 2 else 2):
-            is_wide = right - left >= 0.8 * height
-            if is_wide or y in (0, height - 1):
-                box, area = (left, 0, right, height), (right - left) * height
-                counts = {shown: count for count, shown in strip.crop(box).getcolors(area) or ()}
-                if counts[color] >= area * (0.45 if is_wide else 1):
-                    backdrop.paste(color, box)
+            if right - left < 0.8 * height:
+                if y == 0 and _share(strip, color, left, right) == 1:
+                    backdrop.paste(color, (left, 0, right, height))
+            elif _share(strip, color, left, right) >= 0.45:
+                # In the margin it may go on as the highlight of another line.
+                while y in (0, height - 1) and left < right and _share(strip, color, left) < 0.75:
+                    left += 1
+                while (
+                    y in (0, height - 1) and left < right and _share(strip, color, right - 1) < 0.75
+                ):
+                    right -= 1
+                backdrop.paste(color, (left, 0, right, height))
     return backdrop
+
+
+def _share(strip: Image.Image, color: Color, left: int, right: int = 0) -> float:
+    """How much of some columns, or of one, has the colour."""
+    part = strip.crop((left, 0, right or left + 1, strip.height))
+    area = part.width * part.height
+    return sum(count for count, shown in part.getcolors(area) or () if shown == color) / area
 
 
 def _runs(strip: Image.Image, y: int, background: Color, leap: int) -> list[tuple[Color, int, int]]:
@@ -154,6 +167,7 @@ def _even_out(ink: Image.Image) -> bool:
         part = ink.crop(box := (found.start(), 0, found.end(), ink.height))
         # A thin stroke never reaches its colour, and is not to be made bold.
         peak = max(part.tobytes())
-        gain = 255 / (peak if peak < 0.7 * strongest else strongest)
+        is_pale_icon = peak < strongest / 4 and len(found[0].strip(b"\0")) <= ink.height
+        gain = 0 if is_pale_icon else 255 / (peak if peak < 0.7 * strongest else strongest)
         ink.paste(part.point([min(255, round(value * gain)) for value in range(256)]), box)
     return True

@@ -95,10 +95,10 @@ def _single_lines(strip: Area, edges: Image.Image) -> list[Area]:
         return [strip]
     part = edges.crop((strip.left, strip.top, strip.right, strip.bottom))
     rows = part.resize((1, strip.height), Image.Resampling.BOX).tobytes()
-    bodies = [
-        body.span()
-        for body in re.finditer(b"\1{4,}", bytes(count > max(rows) / 5 for count in rows))
-    ]
+    # A long line can also have the tops of the next. In a short one those might be accents.
+    body = b"\1+" if strip.width > 12 * strip.height else b"\1{4,}"
+    full = bytes(count > max(rows) / 5 for count in rows)
+    bodies = [found.span() for found in re.finditer(body, full)]
     cuts = [
         min(range(end, start), key=lambda y: (rows[y], abs(2 * y - end - start)))
         for (_, end), (start, _) in itertools.pairwise(bodies)
@@ -106,7 +106,8 @@ def _single_lines(strip: Area, edges: Image.Image) -> list[Area]:
     ]
     lines = []
     for top, bottom in itertools.pairwise([0, *cuts, strip.height]):
-        if box := part.crop((0, top, strip.width, bottom)).getbbox():
+        box = part.crop((0, top, strip.width, bottom)).getbbox()
+        if box and box[3] - box[1] >= _SMALLEST_LETTER:
             x, y = strip.left, strip.top + top
             lines.append(Area(x + box[0], y + box[1], x + box[2], y + box[3]))
     return lines
