@@ -107,7 +107,8 @@ def _single_lines(strip: Area, edges: Image.Image) -> list[Area]:
     lines = []
     for top, bottom in itertools.pairwise([0, *cuts, strip.height]):
         box = part.crop((0, top, strip.width, bottom)).getbbox()
-        if box and box[3] - box[1] >= _SMALLEST_LETTER:
+        is_scrap = cuts and full[top:bottom].count(1) < _SMALLEST_LETTER
+        if box and not is_scrap:
             x, y = strip.left, strip.top + top
             lines.append(Area(x + box[0], y + box[1], x + box[2], y + box[3]))
     return lines
