@@ -23,11 +23,13 @@ _RIGS = {
     "hyprland_conf": ("hyprland", "HyprlandDesktop", "conf"),
 }
 _SLOW = {"labwc", "gnome_48", "kwin_6"}
-_CHOSEN = os.environ.get("TEST_DESKTOPS", "openbox i3 sway labwc kwin kwin_x11 kwin_6").split()
+_CHOSEN = os.environ.get(
+    "TEST_DESKTOPS", "openbox i3 sway gnome gnome_48 labwc kwin kwin_x11 kwin_6"
+).split()
 
 
-def _make(module, name, *arguments):
-    return getattr(importlib.import_module(f"tests.rigs.{module}"), name)(*arguments)
+def _make(module, name, *arguments, **options):
+    return getattr(importlib.import_module(f"tests.rigs.{module}"), name)(*arguments, **options)
 
 
 def desktops(wayland_only=False):

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import shlex
 from importlib import resources
@@ -47,6 +48,7 @@ _GNOME_48_PACKAGES = (
 )
 _ENTER_ROOT = """
 for folder in tmp dev proc sys; do mount --rbind /$folder "$0/$folder" || exit; done
+mount -t tmpfs tmpfs "$0/run" && mkdir -p "$0/run/systemd/seats" || exit
 exec /usr/sbin/chroot "$0" setpriv --ambient-caps=-all --inh-caps=-all "$@"
 """
 _DISPLAY_CONFIG = "org.gnome.Mutter.DisplayConfig"
@@ -71,6 +73,7 @@ class GnomeDesktop(WaylandDesktop):
             XDG_CURRENT_DESKTOP="GNOME",
             XDG_SESSION_TYPE="wayland",
             GSETTINGS_BACKEND="keyfile",
+            XDG_SESSION_ID="c1",
         )
         launcher = shlex.join(map(str, (*self.in_its_root, "/usr/bin/gnome-shell")))
         self._write(programs / "gnome-shell", f'#!/bin/sh\nexec {launcher} "$@"\n').chmod(0o755)
@@ -78,7 +81,9 @@ class GnomeDesktop(WaylandDesktop):
         self._write(self.home / ".config/glib-2.0/settings/keyfile", _SETTINGS)
         self._install_person()
         self.bus, system = PrivateBus(self), PrivateBus(self, "system")
-        # The Shell has a lock screen only where GDM runs.
+        # The Shell has a lock screen only where GDM and logind run.
+        logind = Mock(system, "org.freedesktop.login1", "/org/freedesktop/login1", "logind")
+        logind.do("AddSession", "ssusb", "c1", "seat0", os.getuid(), "tester", True)
         gdm = "org.gnome.DisplayManager", "/org/gnome/DisplayManager/Manager"
         manager = Mock(system, *gdm, f"{gdm[0]}.Manager")
         manager.add_properties(gdm[1], f"{gdm[0]}.Manager", Version=("s", "43.0"))
@@ -186,17 +191,17 @@ class GnomeDesktop(WaylandDesktop):
         path = "/" + _DISPLAY_CONFIG.replace(".", "/")
         return self.bus.call(SHELL, path, _DISPLAY_CONFIG, method, *arguments)
 
-    def _arrange(self, count):
+    def _arrange(self, count, **properties):
         serial, connected, _, _ = self.display_config("GetCurrentState")
         logical = [
             (index * self.size[0], 0, 1.0, 0, not index, [(names[0], modes[0][0], {})])
             for index, (names, modes, _) in enumerate(sorted(connected)[:count])
         ]
         signature = "uua(iiduba(ssa{sv}))a{sv}"
-        self.display_config("ApplyMonitorsConfig", signature, serial, 1, logical, {})
+        self.display_config("ApplyMonitorsConfig", signature, serial, 1, logical, properties)
 
-    def add_monitor(self):
-        self._arrange(2)
+    def add_monitor(self, **properties):
+        self._arrange(2, **properties)
 
     def monitor_as_seen(self, name):
         logical = self.display_config("GetCurrentState")[2]

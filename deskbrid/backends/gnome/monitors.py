@@ -63,7 +63,8 @@ class DisplayConfig(Monitors, MonitorSettings):
     def __init__(self, bus: Connection, observer: Observer) -> None:
         self._remote, self._observer = object_of(bus, "org.gnome.Mutter.DisplayConfig"), observer
         #: Whether a desktop pixel is a monitor's pixel at any scale, and only apps grow.
-        self.is_physical = False
+        self._is_physical = False
+        self._layout_mode: dict[str, object] = {}
         self._ids: dict[str, int] = {}
         self._changes, self._telling = 0, threading.Lock()
         self._known: tuple[int, list[Monitor]] = -1, []
@@ -85,15 +86,15 @@ class DisplayConfig(Monitors, MonitorSettings):
         if not (head := heads.get(monitor["name"])):
             raise NotFound(f"The monitor {monitor['name']} has gone.")
         others = [each for each in heads.values() if each.mode and each is not head]
-        old = head.area(self.is_physical)
+        old = head.area(self._is_physical)
         self._alter(monitor["name"], head, others, change)
         if change.position is None and not change.enabled:
-            self._close_up(others, old, head.area(self.is_physical))
+            self._close_up(others, old, head.area(self._is_physical))
         shown = {name: each for name, each in heads.items() if each.mode}
         self._remote.call(
             "ApplyMonitorsConfig",
             "uua(iiduba(ssa{sv}))a{sv}",
-            *(serial, _TEMPORARY, _logical_monitors(shown), {}),
+            *(serial, _TEMPORARY, _logical_monitors(shown), self._layout_mode),
             patience=_MODESET_PATIENCE,
         )
         self._changes += 1
@@ -104,8 +105,8 @@ class DisplayConfig(Monitors, MonitorSettings):
     def _alter(self, name: str, head: _Head, others: list[_Head], change: MonitorChange) -> None:
         if change.enabled:
             head.mode = head.flagged("is-preferred")
-            last = max(others, key=lambda other: edges(other.area(self.is_physical))[2])
-            head.x, head.y = edges(last.area(self.is_physical))[2], last.y
+            last = max(others, key=lambda other: edges(other.area(self._is_physical))[2])
+            head.x, head.y = edges(last.area(self._is_physical))[2], last.y
             head.scale = head.mode[4]
         elif change.enabled is False:
             others[0].primary |= head.primary
@@ -133,12 +134,14 @@ class DisplayConfig(Monitors, MonitorSettings):
                 return  # A mirror takes its place.
         for other in others:
             new_place = {**old, "width": new["width"], "height": new["height"]}
-            place = edge_to_edge(other.area(self.is_physical), old, new_place)  # type: ignore[arg-type]
+            place = edge_to_edge(other.area(self._is_physical), old, new_place)  # type: ignore[arg-type]
             other.x, other.y = place["x"], place["y"]
 
     def _read(self) -> tuple[int, dict[str, _Head]]:
         serial, connected, logical, properties = self._remote.call("GetCurrentState")
-        self.is_physical = plain(properties).get("layout-mode") == _PHYSICAL_LAYOUT
+        self._is_physical = plain(properties).get("layout-mode") == _PHYSICAL_LAYOUT
+        can_change = plain(properties).get("supports-changing-layout-mode")
+        self._layout_mode = {"layout-mode": properties["layout-mode"]} if can_change else {}
         heads = {names[0]: _Head(modes, more) for names, modes, more in connected}
         for x, y, scale, transform, primary, members, _ in logical:
             for names in members:
@@ -149,7 +152,7 @@ class DisplayConfig(Monitors, MonitorSettings):
 
     def _record(self, name: str, head: _Head) -> Monitor:
         number = self._ids.setdefault(name, len(self._ids))
-        monitor = plain_monitor(number, name, head.area(self.is_physical))
+        monitor = plain_monitor(number, name, head.area(self._is_physical))
         monitor["enabled"], monitor["primary"] = bool(head.mode), head.primary
         monitor["modes"] = [_describe(mode) for mode in head.modes]
         if head.mode:

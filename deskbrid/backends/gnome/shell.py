@@ -32,7 +32,7 @@ def object_of(bus: Connection, interface: str) -> Remote:
 
 
 def locked() -> PermissionDenied:
-    return PermissionDenied("The screen is locked. Unlock it first.")
+    return PermissionDenied("The screen is locked. Unlock it first.", locked=True)
 
 
 class ScreenShield(ScreenLock):

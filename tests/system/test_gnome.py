@@ -1,0 +1,256 @@
+"""What only GNOME can get wrong, with the extension loaded."""
+
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from jeepney import DBusErrorResponse
+from PIL import Image
+
+from deskbrid import BackendError, InvalidParams, NotSupported, PermissionDenied
+from deskbrid.backends.gnome.bundle import UUID
+from tests.rigs.apps import Apps
+from tests.rigs.daemon import Daemon, next_event
+from tests.rigs.desktops import desktops
+from tests.rigs.gnome import SHELL
+from tests.rigs.lending import Lender
+from tests.rigs.pictures import BLUE, RED, box_of, centre
+from tests.rigs.poll import PATIENCE, becomes, until
+from tests.rigs.sandbox import DESKBRID, end
+
+EXTENSION = SHELL, "/org/deskbrid/Shell", "org.deskbrid.Shell"
+KEY_D = 32
+
+
+@pytest.fixture(scope="module", params=[each for each in desktops() if "gnome" in each.id])
+def lender(request):
+    with Lender(request.param) as made:
+        yield made
+
+
+@pytest.fixture
+def desktop(lender):
+    with lender.lend() as lent:
+        yield lent
+
+
+@pytest.fixture
+def daemon(desktop):
+    with Daemon(desktop) as started:
+        yield started
+
+
+@pytest.fixture
+def client(daemon):
+    return daemon.client()
+
+
+@pytest.fixture
+def apps(desktop, client):
+    with Apps(desktop, client) as started:
+        yield started
+
+
+def test_only_an_owner_of_the_daemons_name_is_answered(desktop, client):
+    assert client.windows_list() == []
+    with pytest.raises(DBusErrorResponse, match="AccessDenied"):
+        desktop.bus.call(*EXTENSION, "Describe")
+    with pytest.raises(DBusErrorResponse, match="AccessDenied"):
+        desktop.bus.call(*EXTENSION, "Move", "ii", 5, 5)
+    attach = (
+        "gdbus",
+        "call",
+        "-e",
+        "-d",
+        SHELL,
+        "-o",
+        EXTENSION[1],
+        "-m",
+        f"{EXTENSION[2]}.Attach",
+    )
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        number = theirs.fileno()
+        refused = desktop.run(*attach, f"handle {number}", pass_fds=[number], check=False)
+    assert b"Only an owner of org.deskbrid" in refused.stderr
+
+
+def test_a_killed_daemon_leaves_the_keyboard_as_it_was_and_the_next_works(desktop, client, apps):
+    app, before = apps.gtk(), desktop.keymap()
+    with Daemon(desktop) as doomed:
+        doomed.client().input_mouse("down", 1000, 700)
+        doomed.wire().send(
+            {"type": "input.keyboard", "action": "type", "text": "日" * 999, "delay_ms": 100}
+        )
+        until(app.text)
+        assert desktop.keymap() != before
+        desktop.physical_tap(KEY_D)
+        until(lambda: "d" in app.text())
+        doomed.process.kill()
+    becomes(desktop.keymap, before)
+    becomes(lambda: desktop.script("global.get_pointer()[2]"), 0)
+    assert not list(desktop.runtime.glob("deskbrid-keymap*"))
+    app.clear()
+    client.input_keyboard("type", text="still 本", window_id=app.id)
+    becomes(app.text, "still 本")
+
+
+@pytest.mark.parametrize("keeps_extension", [True, False])
+def test_a_locked_screen_refuses_input_and_capture(desktop, client, apps, keeps_extension):
+    app = apps.gtk()
+    with client.events("desktop.*", timeout=PATIENCE) as events:
+        desktop.lock()
+        if not keeps_extension:
+            desktop.run("gnome-extensions", "disable", UUID)
+            next_event(events, "desktop.attached")
+    for request in (
+        {"action": "input.keyboard", "params": {"action": "type", "text": "hunter2\n"}},
+        {"action": "input.keyboard", "params": {"action": "key", "key": "a", "window_id": app.id}},
+        {"action": "input.mouse", "params": {"action": "click", "x": 5, "y": 5}},
+        {"action": "screenshot", "params": {}},
+    ):
+        with pytest.raises(PermissionDenied, match="locked"):
+            client.call(request["action"], **request["params"])
+    assert not keeps_extension or client.windows_get(app.id)
+    desktop.lock(False)
+    desktop.run(*DESKBRID, "setup")
+    until(lambda: client.system_capabilities()["actions"]["windows.list"]["supported"])
+    client.input_keyboard("type", text="open", window_id=app.title)
+    becomes(app.text, "open")
+
+
+def test_a_lock_that_comes_midway_stops_the_text_and_brings_the_layout_back(desktop, daemon, apps):
+    app, before = apps.gtk(), desktop.keymap()
+    with ThreadPoolExecutor() as pool:
+        typing = pool.submit(daemon.client().input_keyboard, "type", text="日" * 999, delay_ms=20)
+        until(app.text)
+        desktop.lock()
+        with pytest.raises(PermissionDenied) as refusal:
+            typing.result()
+    assert desktop.keymap() == before
+    becomes(lambda: len(app.text()), refusal.value.details["typed"])
+
+
+def test_the_clipboard_comes_back_after_the_lock_screen_has_ended_its_session(desktop, client):
+    """A headless Shell leaves this step out when it locks."""
+    client.clipboard_write("hunter2", secret=True)
+    control = "global.backend.get_remote_access_controller()"
+    desktop.lock()
+    desktop.script(f"{control}.inhibit_remote_access()")
+    try:
+        with pytest.raises(PermissionDenied, match="locked"):
+            until(lambda: not client.clipboard_read())
+    finally:
+        desktop.script(f"{control}.uninhibit_remote_access()")
+    desktop.lock(False)
+    assert desktop.paste() in (None, b"")
+    desktop.copy(b"after")
+    becomes(lambda: [entry["text"] for entry in client.clipboard_history()["entries"]], ["after"])
+
+
+def test_a_secret_stays_one_when_gnome_takes_it_over(desktop, client, apps):
+    app = apps.gtk()
+    with client.events("clipboard.changed", timeout=PATIENCE) as events:
+        app.copy_secret("hunter2")
+        next_event(events, "clipboard.changed", secret=True)
+    assert client.clipboard_read()["text"] == "hunter2"
+    apps.quit(app)
+    assert desktop.paste() == b"hunter2"
+    assert "x-kde-passwordManagerHint" in client.clipboard_read()["mime_types"]
+    assert client.clipboard_history() == {"entries": []}
+
+
+def test_pasted_text_does_not_linger_in_an_empty_clipboard(desktop, client, apps):
+    end(desktop.copy(b"x", "application/x-unkept"))
+    app = apps.gtk()
+    client.input_keyboard("type", text="hunter2", method="paste")
+    becomes(app.text, "hunter2")
+    assert desktop.paste() is None
+
+
+def test_keys_for_a_window_never_go_to_the_shell(desktop, client, apps):
+    app = apps.gtk()
+    client.input_keyboard("key", key="super")
+    becomes(lambda: client.windows_get(app.id)["is_focused"], False)
+    client.input_keyboard("type", text="Grüße")
+    becomes(lambda: desktop.script("Main.overview.searchEntry.text"), "Grüße")
+    client.input_keyboard("type", text="here", window_id=app.id)
+    desktop.script("Main.openRunDialog()")
+    with pytest.raises(BackendError, match=r"GNOME Shell would take|did not focus"):
+        client.input_keyboard("type", text="touch hacked\n", window_id=app.id)
+    client.input_keyboard("key", key="Escape")
+    until(lambda: desktop.script("Main.modalCount == 0"))
+    assert app.text() == "here"
+
+
+def test_tiles_leave_the_top_bar_free(desktop, client, apps):
+    app = apps.gtk(color="red")
+    desktop.show_top_bar(True)
+    bar = desktop.script("Main.panel.height")
+    tile = client.windows_tile(app.id, "left")["geometry"]
+    assert (tile["y"], tile["height"]) == (bar, desktop.size[1] - bar)
+    assert not client.screenshot(window_id=app.id)["covered"]
+
+
+def test_workspaces_that_come_and_go(desktop, client, apps):
+    app = apps.gtk()
+    desktop.set("org.gnome.mutter", "dynamic-workspaces", "true")
+    becomes(lambda: len(client.workspaces_list()), 2)
+    assert client.workspaces_move_window(app.id, 1, follow=True)["is_focused"]
+    # GNOME then drops the first, which is empty.
+    becomes(lambda: client.windows_get(app.id)["workspace_id"], 0)
+
+
+def test_a_scale_that_gnome_lacks_and_a_gap_are_refused(desktop, client):
+    desktop.add_monitor()
+    first, second = client.monitor_list()
+    with pytest.raises(InvalidParams, match="only these scales: 1, "):
+        client.monitor_set_scale(second["name"], 7)
+    with pytest.raises(InvalidParams, match="adjacent"):
+        client.monitor_set_position(second["name"], 5000, 0)
+    assert client.monitor_list() == [first, second]
+    assert client.monitor_set_primary(second["name"])["primary"]
+    assert desktop.script("Main.layoutManager.primaryMonitor.x") == second["x"]
+    assert not client.monitor_disable(second["name"])["enabled"]
+    assert client.monitor_list() == [first, {**client.monitor_list()[1], "primary": False}]
+
+
+def test_without_fractional_scaling_a_desktop_pixel_is_a_monitors_pixel(desktop, client, apps):
+    desktop.add_monitor(**{"layout-mode": ("u", 2)})
+    monitor = client.monitor_set_scale(client.monitor_list()[1]["name"], 2)
+    assert (monitor["scale"], monitor["width"], monitor["height"]) == (2, *desktop.second_size)
+    client.input_mouse("move", *centre(monitor))
+    app = apps.gtk(color="red", corner="blue")
+    client.windows_move_resize(app.id, x=monitor["x"] + 40, y=60, width=800, height=600)
+
+    def look():
+        shot = client.screenshot(monitor=monitor["name"])
+        red = box_of(picture := Image.open(shot["path"]), RED)
+        return red and red["width"] == 2 * app.content_size()[0] and (shot, box_of(picture, BLUE))
+
+    shot, corner = until(look)
+    client.input_mouse("click", *centre(corner), screenshot_id=shot["screenshot_id"])
+    assert until(app.clicks)[0][2:4] == [20, 20]
+
+
+def test_the_extension_is_turned_off_and_on_again(desktop, client):
+    with client.events("desktop.*", timeout=PATIENCE) as events:
+        assert client.windows_list() == []
+        desktop.run("gnome-extensions", "disable", UUID)
+        next_event(events, "desktop.detached")
+        next_event(events, "desktop.attached")
+        with pytest.raises(NotSupported, match=r"turned off. Run: deskbrid setup"):
+            client.windows_list()
+        assert "Log out" not in desktop.output(*DESKBRID, "setup")
+        next_event(events, "desktop.attached")
+    assert client.windows_list() == []
+
+
+@pytest.mark.parametrize("kind", ["gtk", "qt", "foot", "xterm"])
+def test_text_is_exact_while_an_input_method_is_on(desktop, client, apps, kind):
+    app = getattr(apps, kind)()
+    desktop.set("org.gnome.desktop.input-sources", "sources", [("xkb", "us"), ("ibus", "hangul")])
+    until(lambda: len(client.input_layouts_list()) == 2)
+    assert client.input_layout_set("hangul")["is_active"]
+    client.input_keyboard("type", text="gksrmf 한글\n")
+    becomes(app.text, "gksrmf 한글\n")
