@@ -2,9 +2,13 @@
 
 import contextlib
 import io
+import math
 import os
 import queue
+import socket
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import unquote_to_bytes, urlsplit
 
@@ -15,14 +19,15 @@ from deskbrid.host.bus.connection import Connection
 from deskbrid.host.bus.errors import Peer
 from deskbrid.host.bus.remote import Heard, Remote, plain
 from deskbrid.host.files import trying_to
-from deskbrid.protocol.errors import PermissionDenied, timed_out
-from deskbrid.protocol.geometry import bounds, edges
+from deskbrid.protocol.errors import BackendError, PermissionDenied, timed_out
+from deskbrid.protocol.geometry import bounds, edges, overlap
 from deskbrid.protocol.records import Rect
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 _PATIENCE = 10
+_MOST_STRIPS, _STRIP_PIXELS = 8, 100_000
 # The first time, the portal asks the user.
 _PORTAL_PATIENCE = 30
 _PORTAL = Peer(
@@ -46,20 +51,60 @@ def _frame(image: "Image") -> Frame:
 class ShellCapture(Capture):
     mechanism = Extension.mechanism
 
-    def __init__(self, extension: Extension) -> None:
-        self._extension = extension
+    def __init__(self, extension: Extension, monitors: Monitors) -> None:
+        self._extension, self._monitors = extension, monitors
 
     @contextlib.contextmanager
     def capture(self, region: Rect) -> Iterator[Frame]:
-        area = region["x"], region["y"], region["width"], region["height"]
-        with self._extension.streaming("Capture", "iiii", *area) as (stream, call):
-            stream.settimeout(waiting.remaining(waiting.deadline(_PATIENCE, at_least=0.1)))
-            try:
-                png = b"".join(iter(lambda: stream.recv(1 << 18), b""))
-            except TimeoutError:
-                raise timed_out("GNOME Shell did not take the screenshot in time.") from None
-            self._extension.answer(call)
-        yield _frame(_decode(png))
+        from concurrent.futures import ThreadPoolExecutor
+
+        areas, until = self._strips(region), waiting.deadline(_PATIENCE, at_least=0.1)
+        with contextlib.ExitStack() as sockets:
+            with contextlib.ExitStack() as sent:
+                pairs = [socket.socketpair() for _ in areas]
+                streams = [sockets.enter_context(ours) for ours, _ in pairs]
+                theirs = [sent.enter_context(each).fileno() for _, each in pairs]
+                call = self._extension.remote.begin("Capture", "aha(iiii)", theirs, areas)
+            with ThreadPoolExecutor(len(areas), "capture") as pool:
+                strips = list(pool.map(partial(_receive, until), streams))
+        self._extension.answer(call)
+        if not (strips[0] and all(strips)):
+            raise BackendError("GNOME Shell gave no picture. Try again.")
+        pixels = memoryview(b"".join(strip.pixels for strip in strips if strip))
+        yield replace(strips[0], height=len(pixels) // strips[0].stride, pixels=pixels)
+
+    def _strips(self, region: Rect) -> list[tuple[int, int, int, int]]:
+        """Compression is most of the Shell's work, and it gives each picture a thread."""
+        count = min(
+            len(os.sched_getaffinity(0)),
+            _MOST_STRIPS,
+            region["width"] * region["height"] // _STRIP_PIXELS,
+        )
+        step = region["height"]
+        if count > 1:
+            shown = [each for each in self._monitors.monitors() if overlap(each, region)]
+            # Each strip gets the highest scale that it touches, and must end on a whole pixel.
+            scale = max(each["scale"] for each in shown)
+            is_spanned = any(
+                each["scale"] == scale and (overlap(each, region) or each)["height"] == step
+                for each in shown
+            )
+            if is_spanned and scale.is_integer():
+                step = math.ceil(step / count)
+        _, top, _, bottom = edges(region)
+        return [
+            (region["x"], y, region["width"], min(step, bottom - y))
+            for y in range(top, bottom, step)
+        ]
+
+
+def _receive(until: float, stream: socket.socket) -> Frame | None:
+    stream.settimeout(waiting.remaining(until) or 0.001)
+    try:
+        png = b"".join(iter(lambda: stream.recv(1 << 18), b""))
+    except TimeoutError:
+        raise timed_out("GNOME Shell did not take the screenshot in time.") from None
+    return _frame(_decode(png)) if png else None
 
 
 class PortalCapture(Capture):

@@ -72,7 +72,7 @@ def attach(session: Session, observer: Observer, options: Options) -> Desktop:
         else:
             cleanup.callback(bell.shutdown, socket.SHUT_RDWR)
             desktop.add(windows := ShellWindows(extension, bell, wayland, monitors, observer))
-            desktop.add(ShellCapture(extension))
+            desktop.add(ShellCapture(extension, monitors))
             devices, primary = ShellDevices(extension), Primary(extension)
             seat.focus = windows.focused_app
             if not had_devices:

@@ -9,11 +9,13 @@ function refuseWhileLocked() {
         throw new Refusal('AccessDenied', 'The screen is locked');
 }
 
-/** Takes the call's one descriptor, which is a socket. */
-function streamOf(invocation) {
-    const [descriptor] = invocation.get_message().get_unix_fd_list().steal_fds();
-    return Gio.Socket.new_from_fd(descriptor).connection_factory_create_connection();
+/** Takes the call's descriptors, which are sockets. */
+function streamsOf(invocation) {
+    const descriptors = invocation.get_message().get_unix_fd_list().steal_fds();
+    return descriptors.map(each => Gio.Socket.new_from_fd(each).connection_factory_create_connection());
 }
+
+const streamOf = invocation => streamsOf(invocation)[0];
 
 /** A daemon that has attached. It gets one byte on `bell` when its list of windows goes stale. */
 class Client {
@@ -102,16 +104,16 @@ const METHODS = {
         return settled();
     }],
 
-    // Writes a PNG file.
-    Capture: ['h i i i i', async ({invocation}, _, ...area) => {
-        const stream = streamOf(invocation);
-        try {
-            refuseWhileLocked();
-            await finished(new Shell.Screenshot(), 'screenshot_area', ...area, stream.output_stream);
-        } finally {
-            stream.close(null);
-        }
-    }],
+    // Writes each area to its socket as PNG. All are taken at once, and compressed side by side.
+    Capture: ['ah a(iiii)', ({invocation}, _, areas) =>
+        Promise.all(streamsOf(invocation).map(async (stream, index) => {
+            try {
+                refuseWhileLocked();
+                await finished(new Shell.Screenshot(), 'screenshot_area', ...areas[index], stream.output_stream);
+            } finally {
+                stream.close(null);
+            }
+        })).then(() => null)],
 
     Primary: ['', ({primary, client}) => primary.describe(client)],
     ReadPrimary: ['h s u', ({primary, invocation}, _, name, limit) =>
