@@ -17,10 +17,13 @@ from typing import Any
 from deskbrid.control.events import Subscriber
 from deskbrid.daemon.dispatch import Dispatcher
 from deskbrid.daemon.framing import Requests
+from deskbrid.daemon.supervision import is_held_by_systemd
 from deskbrid.host.files import os_failure
 from deskbrid.link import peer_is_trusted
 from deskbrid.protocol import limits
 from deskbrid.protocol.errors import BackendError, DeskbridError, InvalidParams, PermissionDenied
+
+_STOP_THE_UNIT = " To take its place, run: systemctl --user stop deskbrid.socket"
 
 
 class _Connection(socketserver.BaseRequestHandler):
@@ -131,6 +134,7 @@ class Server(socketserver.ThreadingUnixStreamServer):
                 raise DeskbridError(
                     f"A daemon is already running on {self.path}. "
                     "To run another beside it, give it its own socket with --socket."
+                    + (_STOP_THE_UNIT if not outcome and is_held_by_systemd(probe) else "")
                 )
         if outcome != errno.ECONNREFUSED:
             raise OSError(outcome, os.strerror(outcome))

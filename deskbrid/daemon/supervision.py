@@ -4,6 +4,7 @@ import contextlib
 import logging
 import os
 import socket
+import sys
 from collections.abc import Iterator
 
 from deskbrid import locations
@@ -61,6 +62,14 @@ def _inherited_listener() -> socket.socket | None:
         "The service manager must pass one listening Unix socket. "
         "Give the socket unit one ListenStream=PATH, and leave Accept= off."
     )
+
+
+def is_held_by_systemd(connection: socket.socket) -> bool:
+    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    pid = int.from_bytes(credentials[:4], sys.byteorder)
+    with contextlib.suppress(OSError), open(f"/proc/{pid}/comm", "rb") as name:
+        return name.read() == b"systemd\n"
+    return False
 
 
 def _answer_all(listener: socket.socket, reply: bytes) -> None:

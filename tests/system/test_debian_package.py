@@ -93,6 +93,10 @@ def test_install_use_upgrade_and_purge(packages):
         assert machine.state("deskbrid.service") == "active"
         assert "Attached to the x11" in machine.shell("journalctl --user -u deskbrid -p 6..6")
         assert machine.ask("doctor --json")["ok"]
+        assert "stop deskbrid.socket" in machine.shell("deskbrid daemon --headless 2>&1 || true")
+        machine.shell("systemctl --user stop deskbrid.socket")
+        assert "restart deskbrid.socket" in machine.user("deskbrid", "doctor")
+        machine.shell("systemctl --user restart deskbrid.socket")
 
         xterm = "xterm -fa Monospace -fs 16 -hold -e echo marmalade"
         app = machine.ask(f"windows activate_or_launch xterm --command '{xterm}'")["window"]

@@ -5,6 +5,8 @@ import zipfile
 import pytest
 
 from deskbrid import __version__
+from tests.rigs.daemon import Daemon
+from tests.rigs.gnome import GnomeDesktop
 from tests.rigs.poll import until
 from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON
 from tests.rigs.shipping import MAIN_JOB, committed, copy_of_source, files_in, index_settings
@@ -76,6 +78,19 @@ def test_setup_enables_the_installed_extension_and_copies_only_one_that_differs(
     next(prefix.glob("share/gnome-shell/*/*/extension.js")).write_text("// For another GNOME")
     assert "Installed" in sandbox.output(*setup, env=env)
     assert len(files_in(users)) == 2
+
+
+@pytest.mark.slow
+def test_gnome_shell_runs_the_installed_extension(sandbox, source):
+    prefix = sandbox.folder / "prefix"
+    sandbox.run("make", "install", f"PREFIX={prefix}", cwd=source)
+    desktop = sandbox.push(GnomeDesktop(is_set_up=False))
+    desktop.env["XDG_DATA_DIRS"] = f"{prefix}/share:/usr/share"
+    desktop.run(prefix / "bin/deskbrid", "setup")
+    desktop.start_server()
+    assert not list(desktop.home.glob(".local/share/gnome-shell/extensions/deskbrid*"))
+    with Daemon(desktop, command=[prefix / "bin/deskbrid"]) as daemon:
+        assert daemon.client().windows_activate_or_launch("foot")["window"]["is_focused"]
 
 
 def test_a_wheel_made_from_the_sdist_has_every_file(sandbox, source):
