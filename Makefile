@@ -12,16 +12,16 @@ TEST_PACKAGES := $(RUN_PACKAGES) $(call listed,tests/packages/*.txt)
 # For the TypeScript SDKs. Debian's would conflict with a Node.js from elsewhere.
 TEST_PACKAGES += $(if $(shell command -v npm),,nodejs npm)
 
-# $(call apt,PACKAGES) installs those that are missing.
+# $(call apt,PACKAGES) installs those that are missing. A|B is for one that Debian has renamed.
 define apt
-@missing=$$(for package in $(1); do \
-	dpkg-query -Wf '$${db:Status-Status}\n' $$package 2>/dev/null | grep -qx installed || echo $$package; \
+@missing=$$(for package in $(patsubst %,'%',$(1)); do \
+	dpkg-query -Wf '$${db:Status-Status}\n' $$(echo $$package | tr '|' ' ') 2>/dev/null | grep -qx installed || echo $$package; \
 done); \
 if [ -n "$$missing" ]; then \
 	echo Installing $$missing; \
 	[ "$$(id -u)" = 0 ] || sudo=sudo; \
 	$$sudo apt-get update -qq; \
-	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends $$missing >/dev/null; \
+	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get satisfy -qqy --no-install-recommends $$missing >/dev/null; \
 fi
 endef
 
