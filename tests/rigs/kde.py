@@ -1,11 +1,13 @@
 """Real KWin, with its permission checks on."""
 
+import contextlib
 import json
+import os
 import re
 import shutil
 import subprocess
 
-from jeepney import DBusAddress, new_signal
+from jeepney import DBusAddress, DBusErrorResponse, new_signal
 from PIL import Image
 
 from tests.rigs.buses import PROPERTIES, PrivateBus
@@ -38,7 +40,7 @@ contrastEnabled=false
 shakecursorEnabled=false
 screenedgeEnabled=false
 """,
-    "breezerc": "[Common]\nShadowSize=ShadowNone\n",
+    "breezerc": "[Common]\nShadowSize=ShadowNone\n[Windeco]\nButtonSize=ButtonSmall\n",
     "kglobalshortcutsrc": "[kwin]\nWindow Minimize=none,Meta+PgDown,Minimize Window\n",
     "kdeglobals": "[KDE]\nAnimationDurationFactor=0\n",
     # A slow test machine must not turn one press into several.
@@ -51,7 +53,7 @@ screenedgeEnabled=false
 }
 _KWIN_6_PACKAGES = (
     "kwin-wayland,kwin-common,kwin-style-breeze,xwayland,libgl1-mesa-dri,libkscreen-bin,"
-    "kde-spectacle,fonts-dejavu-core"
+    "qt6-wayland,kde-spectacle,fonts-dejavu-core"
 )
 _HOLD_ROOT = """
 for folder in tmp dev proc; do mount --rbind /$folder "$0/$folder" || exit; done
@@ -82,7 +84,14 @@ class KdeDesktop(WaylandDesktop):
     #: What to put before a program of KWin's own release, and before one that needs a grant.
     in_its_root = in_its_sight = ()
 
-    def __init__(self, size="1280x800", *, is_set_up=True, launcher="kwin_wayland"):
+    def __init__(
+        self,
+        size="1280x800",
+        *,
+        is_set_up=True,
+        launcher="kwin_wayland",
+        data_folder=".local/share",
+    ):
         super().__init__(size)
         self._launcher = launcher
         self.env.update(XDG_CURRENT_DESKTOP="KDE", XDG_SESSION_TYPE="wayland")
@@ -93,7 +102,8 @@ class KdeDesktop(WaylandDesktop):
         person = shutil.copy(SYSTEM_PYTHON, programs / "person")
         self.person_command = (*self.in_its_sight, person, "-m", "tests.rigs.kde_person")
         self.daemon_command = [*self.in_its_sight, *DESKBRID]
-        (entries := self.home / ".local/share/applications").mkdir(parents=True)
+        self.env["XDG_DATA_HOME"] = str(self.home / data_folder)
+        (entries := self.home / data_folder / "applications").mkdir(parents=True)
         (entries / "person.desktop").write_text(_PERSONS_GRANT.format(person))
         if is_set_up:
             self.run(*DESKBRID, "setup")
@@ -113,12 +123,12 @@ class KdeDesktop(WaylandDesktop):
             env={"QT_QPA_PLATFORM": "wayland", "KSCREEN_BACKEND_INPROCESS": 1},
         )
 
-    def _outputs(self):
+    def outputs(self):
         listed = json.JSONDecoder().raw_decode(self.kscreen("--json"))[0]["outputs"]
         return sorted(listed, key=lambda output: output["name"])
 
     def arrange_monitors(self):
-        self._layout, self._second = ("us", ""), self._outputs()[1]["name"]
+        self._layout, self._second = ("us", ""), self.outputs()[1]["name"]
         self.kscreen(f"output.{self._second}.disable")
         # With no wallpaper KWin leaves trails on a second monitor.
         self.start("swaybg", "-c", "#000000")
@@ -128,7 +138,7 @@ class KdeDesktop(WaylandDesktop):
         self.kscreen(f"{second}.enable", f"{second}.position.{self.size[0]},0")
 
     def monitor_as_seen(self, name):
-        (seen,) = (output for output in self._outputs() if output["name"] == name)
+        (seen,) = (output for output in self.outputs() if output["name"] == name)
         return (seen["pos"]["x"], seen["pos"]["y"], seen["scale"]) if seen["enabled"] else None
 
     def person(self, method, *arguments):
@@ -168,6 +178,10 @@ class KdeDesktop(WaylandDesktop):
         self.scripting("loadScript", str(path), "rig")
         self.scripting("start")
         until(lambda: self.scripting("isScriptLoaded", "rig") == (False,))
+
+    def pid_of(self, name):
+        with contextlib.suppress(DBusErrorResponse):
+            return self.bus.ask("GetConnectionUnixProcessID", "s", name)
 
     def scripting(self, method, *words):
         scripting = KWIN, "/Scripting", "org.kde.kwin.Scripting"
@@ -211,29 +225,22 @@ class Kde6Desktop(KdeDesktop):
     into an Xvfb, which shows its picture."""
 
     unsupported = frozenset({"screenshot", "screenshot.ocr", "screenshot.diff", "color.pick"})
-    waits_for_held_modifiers = True
+    waits_for_held_modifiers, outline = True, 0
 
     def __init__(self, size="1280x800", **options):
         root = kwin_6_root()
         self.kwin = root / "usr/bin/kwin_wayland"
-        # KWin can see the executable only of a process in its own user namespace.
+        # KWin can see the executable only of a process in its own user namespace. Root needs none.
+        own = ["--map-current-user", "--keep-caps"] if os.geteuid() else []
         holder = subprocess.Popen(
-            [
-                "unshare",
-                "--map-current-user",
-                "--keep-caps",
-                "--mount",
-                "sh",
-                "-c",
-                _HOLD_ROOT,
-                root,
-            ],
+            ["unshare", *own, "--mount", "sh", "-c", _HOLD_ROOT, root],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
         assert holder.stdout.readline()
-        self.in_its_sight = ("nsenter", "-t", holder.pid, "--user", "--preserve-credentials")
-        self.in_its_root = (*self.in_its_sight, "--mount", "--root", "--wd")
+        enter = ("nsenter", "-t", holder.pid)
+        self.in_its_sight = (*enter, "--user", "--preserve-credentials") if own else ()
+        self.in_its_root = (*(self.in_its_sight or enter), "--mount", "--root", "--wd")
         super().__init__(size, **options)
         self.callback(holder.communicate)
         self._host = self.enter_context(X11Desktop(None, size))
@@ -249,6 +256,18 @@ class Kde6Desktop(KdeDesktop):
 
     def screen(self):
         return self._host.screen()
+
+
+class Kde6GuestDesktop(KdeDesktop):
+    """KWin 6 where it is installed: see kde_guest.py."""
+
+    waits_for_held_modifiers, outline = True, 0
+
+    def __init__(self):
+        super().__init__()
+        from tests.rigs.hyprland import _PATIENT_DAEMON
+
+        self.daemon_command = (SYSTEM_PYTHON, "-c", _PATIENT_DAEMON)
 
 
 class KwinX11Desktop(X11Desktop):

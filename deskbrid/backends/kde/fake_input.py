@@ -22,7 +22,7 @@ class FakeInput(Outlet):
 
     def __init__(self, session: Session) -> None:
         self._states: dict[int, int] = {}
-        until = waiting.deadline(at_least=grant.NOTICE_SECONDS)
+        until = waiting.deadline(grant.NOTICE_SECONDS, at_least=grant.NOTICE_SECONDS)
         if not waiting.wait_until(lambda: self._connect(session), until):
             raise NotSupported(grant.REFUSED)
         self._wayland.listen("fake-input", lambda: None)

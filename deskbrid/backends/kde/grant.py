@@ -24,7 +24,7 @@ REFUSED = (
     "Run kbuildsycoca6 (or kbuildsycoca5) and restart the daemon, with KWin's XDG_DATA_HOME"
 )
 #: KWin looks for new desktop entries only so often.
-NOTICE_SECONDS = 2.5
+NOTICE_SECONDS = 4
 
 # The fork leaves the daemon no child to reap. KWin may look at the process until its input ends.
 _DIAL = """

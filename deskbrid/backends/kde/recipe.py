@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,6 +15,7 @@ from deskbrid.backends.kde.capture import SCREENSHOTS, KWinCapture
 from deskbrid.backends.kde.fake_input import FakeInput
 from deskbrid.backends.kde.keyboard import FakeKeyboard, KWinReader
 from deskbrid.backends.kde.layouts import KWinLayouts
+from deskbrid.backends.kde.locker import ScreenLocker
 from deskbrid.backends.kde.monitors import KWinMonitors, KWinOutputManagement
 from deskbrid.backends.kde.pointer import FakePointer
 from deskbrid.backends.kde.script import KWIN
@@ -29,6 +31,7 @@ from deskbrid.keyboard import xkb
 from deskbrid.protocol.errors import NotSupported, PermissionDenied
 
 _BUS = "DBUS_SESSION_BUS_ADDRESS"
+_INPUT = ports.Keyboard, ports.Pointer
 
 
 def attach(session: Session, observer: Observer, options: Options) -> Desktop:
@@ -45,24 +48,11 @@ def attach(session: Session, observer: Observer, options: Options) -> Desktop:
         made.cleanup.callback(windows.stop)
         made.seat.focus = windows.focused_app
         desktop.add(layouts := KWinLayouts(bus, partial(keymap_text, made)))
-        desktop.add(_Locker(bus))
+        desktop.add(ScreenLocker(bus))
         granted = _GrantedParts(made, session, bus, windows, layouts, not options.prefers_uinput)
         desktop.is_alive = granted.follow_grant
         granted.follow_grant()
         return desktop
-
-
-class _Locker(ports.ScreenLock):
-    mechanism = "KScreenLocker"
-
-    def __init__(self, bus: Connection) -> None:
-        self._locker = Remote(bus, KWIN, "/ScreenSaver", "org.freedesktop.ScreenSaver")
-
-    def is_locked(self) -> bool:
-        # KWin can be started without its locker.
-        with tolerating(*GONE):
-            return bool(self._locker.call("GetActive")[0])
-        return False
 
 
 @dataclass
@@ -79,34 +69,52 @@ class _GrantedParts:
     def __post_init__(self) -> None:
         self._lock, self._entry = threading.Lock(), str(grant.entry())
         self._was_made: bool | None = None
+        self._refusal, self._has_capture_changed = "", False
         self._cleanup = self.made.cleanup.enter_context(contextlib.ExitStack())
+        self._capture = self.made.cleanup.enter_context(
+            contextlib.closing(KWinCapture(self.bus.address))
+        )
+        # KWin offers screenshots only some time after it has started.
+        self.bus.bus.listen("NameOwnerChanged", self._on_capture_changed, arg0=SCREENSHOTS.name)
+
+    def _on_capture_changed(self, _: object) -> None:
+        self._has_capture_changed = True
 
     def follow_grant(self) -> bool:
         """Asked before each request whether the desktop is alive."""
-        if (is_made := os.path.exists(self._entry)) != self._was_made:
+        is_made = os.path.exists(self._entry)
+        if self.bus.is_open and (is_made != self._was_made or self._has_capture_changed):
             with self._lock:
                 if is_made != self._was_made:
-                    self._renew()
-                    self._was_made = is_made
+                    self._renew_input()
+                    self._was_made, self._has_capture_changed = is_made, True
+                if self._has_capture_changed:
+                    self._has_capture_changed = False
+                    self._renew(ports.Capture, self._choose_capture)
         return self.bus.is_open
 
-    def _renew(self) -> None:
-        desktop, inputs = self.made.desktop, (ports.Keyboard, ports.Pointer) * self.serves_input
-        self._cleanup.close()
-        for port in (*inputs, ports.Capture):
-            desktop.parts.pop(port, None)
-            desktop.gaps.pop(port, None)
+    def _renew(self, port: type, build: Callable[[], ports.Port]) -> None:
+        desktop = self.made.desktop
         try:
-            device, refusal = FakeInput(self.session), ""
+            desktop.parts[port] = build()
+            desktop.gaps.pop(port, None)
+        except NotSupported as error:
+            desktop.gaps[port] = error.message
+
+    def _renew_input(self) -> None:
+        self._cleanup.close()
+        try:
+            device, self._refusal = FakeInput(self.session), ""
         except (NotSupported, PermissionDenied) as error:
-            refusal = error.message
-            desktop.gaps.update(dict.fromkeys(inputs, refusal))
-        else:
-            self._cleanup.callback(device.close)
-            if inputs:
-                desktop.add(FakePointer(device, self.windows.pointer_position))
-                desktop.try_to_add([ports.Keyboard], partial(self._keyboard, device))
-        desktop.try_to_add([ports.Capture], partial(self._capture, refusal))
+            self._refusal = error.message
+            if self.serves_input:
+                self.made.desktop.gaps |= dict.fromkeys(_INPUT, error.message)
+            return
+        self._cleanup.callback(device.close)
+        if self.serves_input:
+            position = self.windows.pointer_position
+            self._renew(ports.Pointer, partial(FakePointer, device, self.made.monitors, position))
+            self._renew(ports.Keyboard, partial(self._keyboard, device))
 
     def _keyboard(self, device: FakeInput) -> ports.Port:
         xkb.library()
@@ -115,13 +123,14 @@ class _GrantedParts:
         self._cleanup.callback(keyboard.close)
         return keyboard
 
-    def _capture(self, refusal: str) -> ports.Port:
+    def _choose_capture(self) -> ports.Port:
+        self._capture.close()
         if not self.bus.bus.call("NameHasOwner", "s", SCREENSHOTS.name)[0]:
             raise SCREENSHOTS.missing()
-        if not refusal:
-            return self._cleanup.enter_context(contextlib.closing(KWinCapture(self.bus.address)))
+        if not self._refusal:
+            return self._capture
         try:
             programs.require("spectacle", "kde-spectacle")
         except NotSupported:
-            raise NotSupported(refusal) from None
-        return SpectacleCapture(self.session.variables, self.made.monitors, refusal)
+            raise NotSupported(self._refusal) from None
+        return SpectacleCapture(self.session.variables, self.made.monitors, self._refusal)

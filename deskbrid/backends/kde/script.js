@@ -10,7 +10,7 @@ const ORPHANED_MS = 22000;
 const VISIT_MS = 1000;
 const RESIZING = ["maximize", "fullscreen", "restore", "place"];
 const WINDOW_SIGNALS = [
-    "captionChanged", "windowClassChanged", "frameGeometryChanged", "bufferGeometryChanged",
+    "windowClassChanged", "frameGeometryChanged", "bufferGeometryChanged",
     "minimizedChanged", "fullScreenChanged", "desktopChanged", "desktopsChanged",
     "screenChanged", "outputChanged", "hiddenChanged", "maximizedChanged",
 ];
@@ -48,11 +48,20 @@ function note(window, facts) {
     changed();
 }
 
+// KWin 5 adds a number to a title that another window has, and tells only the whole.
+function retitled(window) {
+    const bare = window.caption.replace(/ <\d+>\u200e?$/, "");
+    const isNumbered = bare !== window.caption && all().some(other => other.caption === bare);
+    note(window, { title: isNumbered ? bare : window.caption });
+}
+
 function added(window) {
     const whole = box(workspace.clientArea(KWin.MaximizeArea, window));
     const isWhole = String(box(window.frameGeometry)) === String(whole);
     notes.set(idOf(window), { used: 0, isMaximized: isWhole && !window.fullScreen });
     follow(window, WINDOW_SIGNALS);
+    window.captionChanged.connect(() => retitled(window));
+    retitled(window);
     if (window.maximizedAboutToChange) {
         window.maximizedAboutToChange.connect(
             mode => note(window, { isMaximized: mode === MAXIMIZED }));
@@ -80,6 +89,14 @@ function isAnApps(window) {
     return notes.has(idOf(window)) && window.managed && !isKWins && !isShell && !window.hidden;
 }
 
+function moveTo(window, number) {
+    if (IS_6) {
+        window.desktops = [desktopAt(number)];
+    } else {
+        window.desktop = number;
+    }
+}
+
 // An app on another desktop draws nothing, and so takes on no new size. For that moment its window
 // is on every desktop, unseen.
 let visitor = null;
@@ -104,7 +121,7 @@ function endVisit() {
     visit.stop();
     if (was && notes.has(was.id)) {
         was.window.frameGeometryChanged.disconnect(endVisit);
-        OPERATIONS.moveTo(was.window, was.desktops[0]);
+        moveTo(was.window, was.desktops[0]);
         was.window.opacity = was.opacity;
     }
 }
@@ -130,7 +147,7 @@ function describe(window) {
     const mode = window.maximizeMode;
     return {
         id: idOf(window),
-        title: window.captionNormal || window.caption,
+        title: window.captionNormal || notes.get(idOf(window)).title,
         app_id: String(window.resourceClass),
         pid: window.pid,
         desktops: desktopsOf(window),
@@ -196,14 +213,13 @@ const OPERATIONS = {
         window.setMaximize(false, false);
         window.frameGeometry = { x, y, width, height };
     },
-    moveTo(window, number) {
-        if (IS_6) {
-            window.desktops = [desktopAt(number)];
-        } else {
-            window.desktop = number;
-        }
-    },
+    moveTo,
 };
+
+const orphaned = new QTimer();
+orphaned.interval = ORPHANED_MS;
+orphaned.timeout.connect(
+    () => callDBus("org.kde.KWin", "/Scripting", "org.kde.kwin.Scripting", "unloadScript", NAME));
 
 function perform(request) {
     const window = request.window && all().find(each => idOf(each) === request.window);
@@ -238,11 +254,6 @@ function send(answer) {
     orphaned.start();
     callDBus(DAEMON, "/", "org.deskbrid.KWin", "Exchange", NAME, JSON.stringify(answer), serve);
 }
-
-const orphaned = new QTimer();
-orphaned.interval = ORPHANED_MS;
-orphaned.timeout.connect(
-    () => callDBus("org.kde.KWin", "/Scripting", "org.kde.kwin.Scripting", "unloadScript", NAME));
 
 all().forEach(added);
 workspace[IS_6 ? "windowAdded" : "clientAdded"].connect(added);

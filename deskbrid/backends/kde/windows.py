@@ -1,7 +1,6 @@
 """KWin's windows and virtual desktops, through our script."""
 
 import logging
-import re
 import threading
 from collections.abc import Sequence
 from typing import Any
@@ -19,9 +18,6 @@ from deskbrid.protocol.geometry import monitor_showing, overlap, rect
 from deskbrid.protocol.records import Monitor, Point, Rect, Window, Workspace
 
 log = logging.getLogger(__name__)
-
-# KWin 5 numbers the windows that share a title, and ends the number with an invisible mark.
-_NUMBERING = re.compile(r" <\d+>\u200e$")
 
 
 class KWinWindows(
@@ -157,7 +153,7 @@ def _describe(window_id: str, facts: Any, monitors: Sequence[Monitor]) -> Window
     frame = rect(*facts["frame"])
     return {
         "id": window_id,
-        "title": _NUMBERING.sub("", facts["title"]),
+        "title": facts["title"],
         "app_id": facts["app_id"],
         "pid": facts["pid"] if facts["pid"] > 0 else None,
         "workspace_id": next(iter(facts["desktops"]), None),
