@@ -28,7 +28,8 @@ HEADINGS = {
 #: Rigs that are held to another's column.
 TWINS = {"hyprland_conf": "hyprland_lua", "kwin_6": "kwin_6_guest"}
 _ROWS = re.compile(
-    r"(windows|workspaces|layout_profiles|monitor|input|clipboard|color)\..*|screenshot|system\.idle"
+    r"(windows|workspaces|monitor|input|color)\..*|clipboard\.(read|write)"
+    r"|layout_profiles\.(save|restore)|screenshot|system\.idle"
 )
 _TABLE = re.compile(r"^\| Action \|.*\n(\|.*\n)+", re.MULTILINE)
 _GUEST_SLOWNESS = 6

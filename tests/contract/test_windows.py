@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from deskbrid import BackendError, InvalidParams, NotFound
+from tests import desktop_table
 from tests.rigs.daemon import next_event
 from tests.rigs.pictures import RED, box_of, painted_box
 from tests.rigs.poll import PATIENCE, SLOWNESS, becomes, until
@@ -347,4 +348,14 @@ def test_capabilities_and_health(desktop, client):
     assert [check for check in checks if not (check["ok"] or check.get("optional"))] == []
 
 
-DESKTOP_DOMAINS = ("windows", "workspaces", "layout", "monitor", "input", "clipboard", "screenshot")
+def test_the_table_in_the_manual_is_current(desktop, client):
+    published = desktop_table.published(desktop.rig)
+    if desktop.rig in desktop_table.TWINS:
+        published |= dict.fromkeys(desktop.unsupported & published.keys(), "no")
+    assert desktop_table.observed(client) == published, "Run: python -m tests.desktop_table"
+
+
+DESKTOP_DOMAINS = (
+    *("windows", "workspaces", "layout", "monitor"),
+    *("input", "clipboard", "screenshot", "color"),
+)

@@ -6,10 +6,23 @@ import socket
 import subprocess
 
 from deskbrid import Client
-from tests.rigs.poll import PATIENCE
-from tests.rigs.sandbox import DESKBRID, end
+from tests.rigs.poll import PATIENCE, SLOWNESS
+from tests.rigs.sandbox import CHECKOUT, DESKBRID, SYSTEM_PYTHON, end
 
 _numbers = itertools.count()
+_PATIENT_DAEMON = f"""
+import sys
+sys.path.insert(0, {str(CHECKOUT)!r})
+from deskbrid import waiting
+deadline, patience = waiting.deadline, waiting.PATIENCE
+waiting.PATIENCE *= {SLOWNESS}
+waiting._RECHECK_SECONDS *= {SLOWNESS}
+waiting.deadline = lambda seconds=patience, **more: deadline(seconds * {SLOWNESS}, **more)
+from deskbrid.__main__ import main
+sys.exit(main())
+"""
+#: For a guest, which is too slow for the daemon's own deadlines.
+PATIENT_DESKBRID = (SYSTEM_PYTHON, "-c", _PATIENT_DAEMON)
 
 
 class Daemon:

@@ -18,6 +18,7 @@ _RIGS = {
     "labwc": ("labwc", "LabwcDesktop"),
     "kwin": ("kde", "KdeDesktop"),
     "kwin_6": ("kde", "Kde6Desktop"),
+    "kwin_6_guest": ("kde", "Kde6GuestDesktop"),
     "kwin_x11": ("kde", "KwinX11Desktop"),
     "hyprland_lua": ("hyprland", "HyprlandDesktop", "lua"),
     "hyprland_conf": ("hyprland", "HyprlandDesktop", "conf"),
@@ -28,16 +29,17 @@ _CHOSEN = os.environ.get(
 ).split()
 
 
-def _make(module, name, *arguments, **options):
-    return getattr(importlib.import_module(f"tests.rigs.{module}"), name)(*arguments, **options)
+def make(rig, **options):
+    module, name, *arguments = _RIGS[rig]
+    made = getattr(importlib.import_module(f"tests.rigs.{module}"), name)(*arguments, **options)
+    made.rig = rig
+    return made
 
 
 def desktops(wayland_only=False):
     """Parameters for a fixture, each a callable that makes a desktop."""
     return [
-        pytest.param(
-            partial(_make, *_RIGS[name]), id=name, marks=[pytest.mark.slow] * (name in _SLOW)
-        )
+        pytest.param(partial(make, name), id=name, marks=[pytest.mark.slow] * (name in _SLOW))
         for name in _CHOSEN
         if not (wayland_only and "x11" in f"{name} {_RIGS[name][0]}")
     ]

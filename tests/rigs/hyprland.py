@@ -7,8 +7,8 @@ from pathlib import Path
 
 import evdev
 
-from tests.rigs.poll import PATIENCE, SLOWNESS, until
-from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON
+from tests.rigs.daemon import PATIENT_DESKBRID
+from tests.rigs.poll import PATIENCE, until
 from tests.rigs.wayland import WaylandDesktop
 
 assert socket.gethostname() == "guest", "This rig would take over your own screen and keyboard"
@@ -57,24 +57,13 @@ _GRAPHICS = {
 }
 _CALM_GTK = "[Settings]\ngtk-enable-animations=0\ngtk-cursor-blink=0\n"
 _PERSON = "persons-keyboard"
-_PATIENT_DAEMON = f"""
-import sys
-sys.path.insert(0, {str(CHECKOUT)!r})
-from deskbrid import waiting
-deadline, patience = waiting.deadline, waiting.PATIENCE
-waiting.PATIENCE *= {SLOWNESS}
-waiting._RECHECK_SECONDS *= {SLOWNESS}
-waiting.deadline = lambda seconds=patience, **more: deadline(seconds * {SLOWNESS}, **more)
-from deskbrid.__main__ import main
-sys.exit(main())
-"""
 
 
 class HyprlandDesktop(WaylandDesktop):
     name = "hyprland"
     unsupported = frozenset({"monitor.set_primary"})
     has_input_devices = tells_all_apps_maximized = True
-    daemon_command = (SYSTEM_PYTHON, "-c", _PATIENT_DAEMON)
+    daemon_command = PATIENT_DESKBRID
 
     def __init__(self, dialect):
         super().__init__()

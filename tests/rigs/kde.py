@@ -12,6 +12,7 @@ from PIL import Image
 
 from tests.rigs.buses import PROPERTIES, PrivateBus
 from tests.rigs.container import debian_root
+from tests.rigs.daemon import PATIENT_DESKBRID
 from tests.rigs.poll import until
 from tests.rigs.sandbox import DESKBRID, SYSTEM_PYTHON
 from tests.rigs.wayland import WaylandDesktop
@@ -265,9 +266,7 @@ class Kde6GuestDesktop(KdeDesktop):
 
     def __init__(self):
         super().__init__()
-        from tests.rigs.hyprland import _PATIENT_DAEMON
-
-        self.daemon_command = (SYSTEM_PYTHON, "-c", _PATIENT_DAEMON)
+        self.daemon_command = PATIENT_DESKBRID
 
 
 class KwinX11Desktop(X11Desktop):

@@ -1,15 +1,10 @@
 """The screen lock, which is part of KWin."""
 
-from time import monotonic
-
 from deskbrid.backends.kde.script import KWIN
 from deskbrid.backends.ports import ScreenLock
 from deskbrid.host.bus.connection import Connection
 from deskbrid.host.bus.errors import tolerating
-from deskbrid.host.bus.remote import GONE, Remote
-
-# KWin keeps keys from apps at once, but counts as locked only when its prompt has started.
-_PROMPT_SECONDS = 30
+from deskbrid.host.bus.remote import GONE, Heard, Remote
 
 
 class ScreenLocker(ScreenLock):
@@ -17,17 +12,16 @@ class ScreenLocker(ScreenLock):
 
     def __init__(self, bus: Connection) -> None:
         self._locker = Remote(bus, KWIN, "/ScreenSaver", "org.freedesktop.ScreenSaver")
-        self._locking_until = 0.0
-        self._locker.at(self._locker.path, "org.kde.screensaver").listen(
-            "AboutToLock", lambda _: self._expect_prompt(_PROMPT_SECONDS)
-        )
-        self._locker.listen("ActiveChanged", lambda _: self._expect_prompt(0))
+        # KWin keeps keys from apps at once, but is active only when its prompt has started.
+        self._is_locking = False
+        self._locker.at(self._locker.path, "org.kde.screensaver").listen("AboutToLock", self._hear)
+        self._locker.listen("ActiveChanged", self._hear)
 
-    def _expect_prompt(self, seconds: float) -> None:
-        self._locking_until = monotonic() + seconds
+    def _hear(self, signal: Heard) -> None:
+        self._is_locking = signal.member == "AboutToLock"
 
     def is_locked(self) -> bool:
         # KWin can be started without its locker.
         with tolerating(*GONE):
-            return self._locker.call("GetActive")[0] or monotonic() < self._locking_until
+            return self._locker.call("GetActive")[0] or self._is_locking
         return False

@@ -25,8 +25,7 @@ from deskbrid.backends.sessions import Session
 from deskbrid.backends.wayland.recipe import Assembly, assemble, keymap_text
 from deskbrid.host import programs
 from deskbrid.host.bus.connection import Connection
-from deskbrid.host.bus.errors import tolerating
-from deskbrid.host.bus.remote import GONE, THE_BUS, Remote
+from deskbrid.host.bus.remote import THE_BUS, Remote
 from deskbrid.keyboard import xkb
 from deskbrid.protocol.errors import NotSupported, PermissionDenied
 
