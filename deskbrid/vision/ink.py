@@ -1,6 +1,7 @@
 """A strip of any colours as tesseract reads best: large, black on white. This loads Pillow."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from PIL import Image, ImageChops, ImageOps
@@ -14,7 +15,9 @@ _BORDER = 10
 _LONGEST_SIDE = 32_000
 _FAINTEST = 24
 _WEIGHTS = (0.3, 0.5, 0.2, 0)
-_SHADES = [value // 16 for value in range(256)]
+_SAME = bytes(range(256))
+_SHADES = bytes(value // 16 for value in _SAME)
+_INKED = bytes(255 * (value >= _FAINTEST) for value in _SAME)
 
 Color = tuple[int, ...]
 
@@ -22,10 +25,15 @@ Color = tuple[int, ...]
 class Page(NamedTuple):
     image: Image.Image
     zoom: float
+    source_size: tuple[int, int]
 
     def to_source(self, box: Rect) -> Rect:
+        """Inside the source, and never empty."""
         left, top, right, bottom = (round((at - _BORDER) / self.zoom) for at in edges(box))
-        return from_edges(left, top, max(left + 1, right), max(top + 1, bottom))
+        width, height = self.source_size
+        left, top = min(width - 1, max(0, left)), min(height - 1, max(0, top))
+        right, bottom = max(left + 1, min(width, right)), max(top + 1, min(height, bottom))
+        return from_edges(left, top, right, bottom)
 
 
 def cut(image: Image.Image, strip: Area) -> Image.Image:
@@ -68,7 +76,7 @@ def _without_shadow(strip: Image.Image, backdrop: Image.Image) -> Image.Image | 
         return None
     # The faint part of each is the texture of a wallpaper.
     light, dark = (
-        layer.point([max(0, value - peak // 4) for value in range(256)])
+        _mapped(layer, bytes(peak // 4) + _SAME[: 256 - peak // 4])
         for layer, peak in zip(layers, peaks, strict=True)
     )
     columns = zip(light.getprojection()[0], dark.getprojection()[0], strict=True)
@@ -81,18 +89,18 @@ def _enlarged(ink: Image.Image, zoom: float) -> Page:
     zoom = min(zoom, _LONGEST_SIDE / max(ink.size))
     size = max(1, round(ink.width * zoom)), max(1, round(ink.height * zoom))
     large = ink.resize(size, Image.Resampling.LANCZOS)
-    return Page(ImageOps.invert(ImageOps.expand(large, _BORDER)), zoom)
+    return Page(ImageChops.invert(ImageOps.expand(large, _BORDER)), zoom, ink.size)
 
 
 def _background(image: Image.Image) -> Color:
     """The margin's, if that shows inside too. Going by shades, a gradient does not upset it."""
-    shades = image.convert("L").point(_SHADES)
+    shades = _mapped(image.convert("L"), _SHADES)
     everywhere = shades.histogram()
     inside = shades.crop((1, 1, max(1, image.width - 1), max(1, image.height - 1))).histogram()
     shade = _commonest([whole - part for whole, part in zip(everywhere, inside, strict=True)])
     if inside[shade] < sum(inside) / 4:
         shade = _commonest(everywhere)
-    counts = image.histogram(shades.point([255 * (value == shade) for value in range(256)]))
+    counts = image.histogram(_mapped(shades, bytes(shade) + b"\xff"))
     return tuple(_commonest(counts[start : start + 256]) for start in (0, 256, 512))
 
 
@@ -147,7 +155,7 @@ def _erase_lines(ink: Image.Image) -> None:
     width, height = ink.size
     inside = ink.crop((1, 1, width - 1, height - 1))
     limit = max(inside.tobytes()) // 2
-    ink.paste(ink.point([value * (value < limit) for value in range(256)]))
+    ink.paste(_mapped(ink, _SAME[:limit]))
     ink.paste(inside, (1, 1))
     line = re.compile(rb"([^\0-\x17])\1{%d,}" % (height * 3 // 2))
     for y in range(height * 3 // 4, height):
@@ -160,7 +168,7 @@ def _even_out(ink: Image.Image) -> bool:
     """Bring each word to full strength, whatever its colour. False if there is none."""
     if (strongest := max(ink.tobytes())) < _FAINTEST:
         return False
-    inked = ink.point([255 * (value >= _FAINTEST) for value in range(256)])
+    inked = _mapped(ink, _INKED)
     columns = bytes(inked.getprojection()[0])
     word = re.compile(rb"\0*\x01+(?:\0{1,%d}\x01+)*\0?" % max(1, ink.height // 5))
     for found in word.finditer(columns):
@@ -168,6 +176,16 @@ def _even_out(ink: Image.Image) -> bool:
         # A thin stroke never reaches its colour, and is not to be made bold.
         peak = max(part.tobytes())
         is_pale_icon = peak < strongest / 4 and len(found[0].strip(b"\0")) <= ink.height
-        gain = 0 if is_pale_icon else 255 / (peak if peak < 0.7 * strongest else strongest)
-        ink.paste(part.point([min(255, round(value * gain)) for value in range(256)]), box)
+        full = peak if peak < 0.7 * strongest else strongest
+        ink.paste(0 if is_pale_icon else _mapped(part, _stretching(full)), box)
     return True
+
+
+@cache
+def _stretching(full: int) -> bytes:
+    return bytes(min(255, round(value * 255 / full)) for value in _SAME)
+
+
+def _mapped(grey: Image.Image, table: bytes) -> Image.Image:
+    """Values past the table become 0. `point` is slow to take a table."""
+    return Image.frombytes("L", grey.size, grey.tobytes().translate(table.ljust(256, b"\0")))

@@ -48,6 +48,8 @@ def recognise(
     pages: Sequence["Image"], language: str, psm: int, deadline: float
 ) -> list[list[list[Word]]]:
     """For each page its lines of words, from one process."""
+    # Without it, Pillow would load every format in search of this one.
+    importlib.import_module("PIL.TiffImagePlugin")
     file = io.BytesIO()
     pages[0].save(file, "TIFF", save_all=True, append_images=pages[1:])
     found: list[dict[tuple[str, ...], list[Word]]] = [{} for _ in pages]

@@ -182,6 +182,8 @@ def test_options(read):
     result = read(page("One line", "and another", ink="white", paper="black"), psm=6)
     assert result["text"] == "One line\nand another"
     assert abs(result["words"][0]["x"] - 10) <= 2
+    for word in read(Image.new("RGB", (300, 1)), psm=7)["words"]:
+        assert (word["y"], word["height"]) == (0, 1)
     assert "words" not in read(page("One line"), bounding_boxes=False)
     with pytest.raises(InvalidParams, match="only one of path"):
         read(page("One line"), window_id="focused")
