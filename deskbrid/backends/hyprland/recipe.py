@@ -7,6 +7,7 @@ from deskbrid.backends.follower import Follower
 from deskbrid.backends.hyprland.ipc import Ipc
 from deskbrid.backends.hyprland.keyboard import HyprlandKeyboard
 from deskbrid.backends.hyprland.layouts import HyprlandLayouts
+from deskbrid.backends.hyprland.lock import HyprlandLock
 from deskbrid.backends.hyprland.windows import HyprlandWindows
 from deskbrid.backends.ports import Clipboard, MonitorSettings
 from deskbrid.backends.sessions import Session, connect_unix, runtime_folder
@@ -34,6 +35,7 @@ def attach(session: Session, observer: Observer, options: Options) -> Desktop:
         desktop.version = ipc.ask("version")[0].get("version", "")
         desktop.add(windows := HyprlandWindows(ipc))
         desktop.add(HyprlandLayouts(ipc))
+        desktop.add(HyprlandLock(ipc))
         if isinstance(settings := desktop.parts.get(MonitorSettings), OutputManagement):
             settings.repaint = repaint
         if isinstance(clipboard := desktop.parts.get(Clipboard), DataControl):

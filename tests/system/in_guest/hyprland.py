@@ -1,10 +1,13 @@
 """What only Hyprland can get wrong. TEST_DESKTOPS chooses the dialect."""
 
+import signal
+
 import pytest
 
-from deskbrid import NotSupported
+from deskbrid import NotSupported, PermissionDenied
 from tests.contract.conftest import apps, client, daemon, desktop  # noqa: F401
-from tests.rigs.poll import becomes, until
+from tests.rigs.pictures import BLUE, RED
+from tests.rigs.poll import PATIENCE, becomes, until
 
 # ruff: noqa: F811
 
@@ -43,3 +46,40 @@ def test_a_workspace_name_with_punctuation_is_never_passed(desktop, client, apps
     with pytest.raises(NotSupported, match="not safe"):
         client.workspaces_move_window(other.id, named["id"])
     assert client.windows_get(other.id)["workspace_id"] == other.window["workspace_id"]
+
+
+def lock(desktop, color):
+    locker = desktop.start("swaylock", "--color", "{:02x}{:02x}{:02x}".format(*color))
+    becomes(lambda: desktop.screen().getpixel((5, 5)), color)
+    return locker
+
+
+def test_nothing_reaches_a_locked_screen_even_after_the_locker_dies(desktop, client, apps):
+    def assert_all_is_refused():
+        for attempt in (
+            lambda: client.input_keyboard("type", text="password\n"),
+            lambda: client.input_mouse("click", 5, 5),
+            client.screenshot,
+        ):
+            with pytest.raises(PermissionDenied) as refusal:
+                attempt()
+            assert refusal.value.details["locked"]
+
+    app = apps.gtk()
+    job = client.start("input.keyboard", action="type", text="x" * 5000, delay_ms=50)
+    until(app.text)
+    locker = lock(desktop, BLUE)
+    error = client.jobs_get(job, wait_ms=PATIENCE * 1000)["reply"]["error"]
+    assert error["code"] == "permission_denied"
+    assert_all_is_refused()
+    locker.kill()
+    locker.wait()
+    assert_all_is_refused()
+
+    desktop.set_option("misc:allow_session_lock_restore", 1)
+    unlocking = lock(desktop, RED)
+    unlocking.send_signal(signal.SIGUSR1)
+    assert unlocking.wait(PATIENCE) == 0
+    app.clear()
+    client.input_keyboard("type", text="open", window_id=app.id)
+    becomes(app.text, "open")
