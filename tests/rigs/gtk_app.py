@@ -138,9 +138,11 @@ class App:
             if len(self.others) > 3:
                 self.others.pop(0).destroy()
             self.set_title("xy" if len(self.window.get_title()) > 2 else "é" * 100)
+            Gdk.Display.get_default().sync()
             return True
 
-        GLib.timeout_add(20, step)
+        # No faster than the desktop and the painting keep up, or no window would ever be shown.
+        GLib.timeout_add(20, step, priority=GLib.PRIORITY_LOW)
 
     def has_popup(self):
         return any(w.get_mapped() and w is not self.window for w in Gtk.Window.list_toplevels())
