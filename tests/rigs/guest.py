@@ -47,12 +47,16 @@ class Guest(contextlib.ExitStack):
 
     def copy_checkout(self):
         """A copy is faster than the share, and Python can keep its bytecode beside the source."""
-        with tarfile.open(self.share / "checkout.tar", "w") as archive:
-            for entry in CHECKOUT.iterdir():
-                archive.add(entry, entry.name, filter=_only_source)
-        (self.share / "checkout.tar").chmod(0o644)
+        pack_checkout(self.share)
         unpack = f"mkdir -p {GUEST_CHECKOUT} && tar -xf /share/checkout.tar -C {GUEST_CHECKOUT}"
         self._machine.execute(unpack, "tester")
+
+
+def pack_checkout(share):
+    with tarfile.open(share / "checkout.tar", "w") as archive:
+        for entry in CHECKOUT.iterdir():
+            archive.add(entry, entry.name, filter=_only_source)
+    (share / "checkout.tar").chmod(0o644)
 
 
 def _only_source(member):

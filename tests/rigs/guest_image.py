@@ -1,4 +1,4 @@
-"""Builds the guest's disk and snapshot once, and keeps them in the user's cache folder."""
+"""Builds the guest's disk, snapshot and kernel once, and keeps them in the user's cache folder."""
 
 import fcntl
 import hashlib
@@ -19,10 +19,10 @@ udevadm settle
 
 def image():
     """The folder that `Machine` resumes from. The first call takes minutes, and needs root."""
-    packages_key = _key((RECIPE / "install-packages.sh").read_bytes())
+    packages_key = _key(*_read("bootstrap.sh", "install-packages.sh"))
     image_key = _key(
         packages_key,
-        *((RECIPE / name).read_bytes() for name in ("make-disk.sh", "agent.py")),
+        *_read("make-disk.sh", "agent.py"),
         subprocess.check_output([EMULATOR, "--version"]),
         HARDWARE,
         _BOOTED,
@@ -34,6 +34,19 @@ def image():
         _take_snapshot(folder)
 
     return _cached(f"image-{image_key}", build)
+
+
+def user_mode_kernel():
+    """Linux as a program. The first call takes minutes, and needs root."""
+
+    def build(folder):
+        subprocess.run([*_AS_ROOT, RECIPE / "build-kernel.sh", folder / "linux"], check=True)
+
+    return _cached(f"kernel-{_key(*_read('bootstrap.sh', 'build-kernel.sh'))}", build) / "linux"
+
+
+def _read(*names):
+    return [(RECIPE / name).read_bytes() for name in names]
 
 
 def _key(*ingredients):

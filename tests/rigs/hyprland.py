@@ -1,4 +1,4 @@
-"""Real Hyprland. It aborts without a graphics card, so this rig works only inside the guest."""
+"""Real Hyprland. It aborts without a graphics card, so this rig works only under user_mode.py."""
 
 import json
 import socket
@@ -64,6 +64,8 @@ class HyprlandDesktop(WaylandDesktop):
     unsupported = frozenset({"monitor.set_primary"})
     has_input_devices = tells_all_apps_maximized = True
     daemon_command = PATIENT_DESKBRID
+    # Its sandbox crashes under User-mode Linux. It is shown only our own page.
+    chromium_flags = (*WaylandDesktop.chromium_flags, "--no-sandbox")
 
     def __init__(self, dialect):
         super().__init__()

@@ -8,28 +8,16 @@ packages=(
     tiny-initramfs linux-image-amd64 iproute2 iw upower polkitd acpica-tools
     # Wayland
     labwc sway seatd xwayland libgl1-mesa-dri libegl-mesa0
-    foot grim wl-clipboard wtype wlr-randr wayland-utils
+    foot grim wl-clipboard wtype wlr-randr wayland-utils swaylock
     # X11
     xserver-xorg-core xserver-xorg-input-libinput openbox xterm libxkbcommon-x11-0
     xauth xclip xdotool xinput wmctrl x11-utils x11-xkb-utils x11-xserver-utils
     # Apps, and what runs the tests
-    fonts-dejavu-core gir1.2-gtk-3.0 gir1.2-gtk-4.0 chromium socat
+    fonts-dejavu-core gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5 qtwayland5 chromium socat
     python3 python3-{pytest,pytest-timeout,hypothesis,xlib,pil,psutil,jeepney,evdev,gi,pyte}
 )
 backports=({hyprland,ydotool,libxkbcommon0,libxkbcommon-x11-0}/trixie-backports)
 
-mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sort -u | sed -n 1p)
-[ -n "$mirror" ] || { echo "apt knows no Debian mirror; run apt-get update" >&2; exit 1; }
-# The mirror may be usable only with the settings that apt has for it.
-settings=$(apt-config dump Acquire::http Acquire::https Acquire::Check-Valid-Until)
-
 # INITRD=No: the kernel package skips its initramfs, since make-disk.sh writes a smaller one.
-INITRD=No eatmydata mmdebstrap --variant=apt --format=tar \
-    --include="${packages[*]}" \
-    --aptopt="${settings:-Acquire::Retries \"3\"}" \
-    --dpkgopt=force-unsafe-io \
-    --dpkgopt='path-exclude=/usr/share/doc/*' \
-    --dpkgopt='path-exclude=/usr/share/man/*' \
-    --dpkgopt='path-exclude=/usr/share/locale/*' \
-    --customize-hook="chroot \"\$1\" apt-get install -y --no-install-recommends ${backports[*]}" \
-    trixie - "deb $mirror trixie main" "deb $mirror trixie-backports main"
+INITRD=No "$(dirname "$0")/bootstrap.sh" - --format=tar --include="${packages[*]}" \
+    --customize-hook="chroot \"\$1\" apt-get install -y --no-install-recommends ${backports[*]}"
