@@ -84,8 +84,8 @@ def click_for_real(hands: Hands, view: View, node: Node, times: int = 1) -> None
             f"The {node.role} {quote(node.name)} has no action of its own, and this desktop does "
             "not tell where its window is. Use the keyboard."
         )
-    if view.app and (node.is_offscreen or not scene.visible_part(view, node)):
-        _scroll_to(view.app, hands, view, node)
+    if view.app:
+        bring_into_view(hands, view, node)
     if not (target := scene.visible_part(view, node)):
         raise BackendError(
             f"The {node.role} {quote(node.name)} is scrolled out of view, and {label(window)} does "
@@ -97,15 +97,23 @@ def click_for_real(hands: Hands, view: View, node: Node, times: int = 1) -> None
     hands.click({**target, "x": x, "y": y}, times)
 
 
-def _scroll_to(app: App, hands: Hands, view: View, node: Node) -> None:
-    if not app.tell(node.path, atspi.method("Component.ScrollTo", "u", _ANYWHERE)):
-        app.tell(node.path, atspi.GRAB_FOCUS)
+def bring_into_view(hands: Hands, view: View, node: Node) -> None:
+    """And wait until it has stopped moving."""
+    app, scene = view.reachable_app, hands.scene
+
+    def has_moved() -> bool:
+        before, extents = node.bounds, area(app.ask_one(node.path, app.extents))
+        node.bounds = placement.to_desktop(placement.to_desktop(extents, node.shift), view.mapping)
+        return node.bounds != before
 
     def has_come_to_rest() -> bool:
-        before = node.bounds
-        extents = area(app.ask_one(node.path, app.extents))
-        node.bounds = placement.to_desktop(extents, view.mapping)
-        return node.bounds == before and bool(hands.scene.visible_part(view, node))
+        settle(view)
+        return not has_moved() and bool(scene.visible_part(view, node))
 
-    waiting.wait_until(has_come_to_rest, waiting.briefly(waiting.PATIENCE))
-    node.is_offscreen = False
+    is_moving = has_moved()
+    if node.is_offscreen or not scene.visible_part(view, node):
+        is_moving, node.is_offscreen = True, False
+        if not app.tell(node.path, atspi.method("Component.ScrollTo", "u", _ANYWHERE)):
+            app.tell(node.path, atspi.GRAB_FOCUS)
+    if is_moving:
+        waiting.wait_until(has_come_to_rest, waiting.briefly(2 * waiting.PATIENCE))

@@ -4,14 +4,16 @@ from deskbrid.ui import atspi, roles
 from deskbrid.ui.apps import App
 from deskbrid.ui.node import Node
 
-_ITEMS_READ, _HEADERS = 400, 32
+_ITEMS_READ = 400
 #: A table with more columns is a spreadsheet.
 _MOST_COLUMNS = 64
 _MOST_CELLS = 2500
+_TABLES = ("table", "tree")
 
 
 def some_children(app: App, node: Node, count: int) -> list[str]:
-    columns = app.ask_one(node.path, atspi.COLUMN_COUNT) if node.role == "table" else 0
+    is_table = node.role in _TABLES and app.implements(node.path, "Table")
+    columns = app.ask_one(node.path, atspi.COLUMN_COUNT) if is_table else 0
     corners = _indexes_on_show(app, node)
     if columns and columns > _MOST_COLUMNS:
         node.is_sheet = True
@@ -23,8 +25,11 @@ def some_children(app: App, node: Node, count: int) -> list[str]:
             for column in range(left, right + 1)
         ]
     else:
-        first = max(0, corners[0] - _ITEMS_READ // 8)
-        wanted = {*range(_HEADERS), *range(first, min(count, first + _ITEMS_READ))}
+        # A row may be cut by the edge, and a probe may have hit a row that is not the last.
+        margin = 5 * (columns or 1)
+        first = max(0, corners[0] - margin)
+        end = corners[1] + margin if corners[1] - corners[0] > margin else first + _ITEMS_READ
+        wanted = {*range(columns or 0), *range(first, min(count, end))}
         queries = list(map(atspi.child_at, sorted(wanted)))
     node.unread = count - len(queries)
     return [child[1] for child in app.ask([(node.path, query) for query in queries]) if child]
@@ -38,7 +43,7 @@ def _indexes_on_show(app: App, node: Node) -> tuple[int, int]:
     right, bottom = left + box["width"] - 8, top + box["height"] - 8
     # Headers and scroll bars may lie in the corners.
     points = [(left, top + step) for step in (0, 30, 60)]
-    points += [(right - step, bottom - step) for step in (0, 20, 60)]
+    points += [(right - step, bottom - step) for step in (0, 20, 60)] + [(left, bottom - 20)]
     probes = [atspi.method("Component.GetAccessibleAtPoint", "iiu", *p, app.origin) for p in points]
     hits = {hit[1] for hit in app.ask([(node.path, probe) for probe in probes]) if hit}
     cells = [Node(path, 0) for path in hits - {node.path, atspi.NULL}]

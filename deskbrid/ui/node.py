@@ -38,6 +38,8 @@ class Node:
     value: str | None = None
     #: In the app's coordinates while the tree is read, and the desktop's afterwards.
     bounds: Rect | None = None
+    #: What the app's own extents are off by, as a mapping.
+    shift: tuple[float, float, float] = (1, 0, 0)
     #: As the app has it, which pruning does not change.
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)

@@ -9,6 +9,7 @@ import select
 import socket
 import struct
 from collections.abc import Sequence
+from time import monotonic
 from typing import Any
 
 from jeepney.bus import get_bus  # type: ignore[import-untyped]
@@ -25,6 +26,11 @@ _START = struct.Struct("<4sIII")
 _CALLS_IN_FLIGHT = 256
 _CHECKPOINT_SECONDS = 0.25
 _SHORT_BODY = 256
+
+
+def _soon(patience: float) -> float:
+    """A deadline that leaves an app a fair chance, however little time the request has left."""
+    return max(waiting.briefly(patience), monotonic() + _CHECKPOINT_SECONDS)
 
 
 def _padded(data: bytes) -> bytes:
@@ -71,7 +77,7 @@ class Pipeline:
 
     def __init__(self, address: str, name: str | None, until: float) -> None:
         """`name` is the app's on a bus, or None if the address is the app's own."""
-        patience = max(waiting.remaining(until), 0.01)
+        patience = max(waiting.remaining(until), _CHECKPOINT_SECONDS)
         self._socket: socket.socket = prep_socket(get_bus(address), timeout=patience)
         self._socket.settimeout(waiting.PATIENCE)
         self._poll = select.poll()
@@ -92,7 +98,7 @@ class Pipeline:
             serials = self.send(calls[start : start + _CALLS_IN_FLIGHT])
             replies: dict[int, Any] = {}
             while len(replies) < len(serials):
-                self.receive(serials, replies, waiting.briefly(patience))
+                self.receive(serials, replies, _soon(patience))
             results += map(replies.__getitem__, serials)
         return results
 

@@ -78,7 +78,10 @@ def _mark(app: App, hands: Hands, view: View, option: Node) -> None:
     if option.role == "tab" or option.in_document:
         clicking.click(hands, view, option)
     elif not (option.role == "listitem" and clicking.select_child(app, option)):
-        clicking.click_for_real(hands, view, option)
+        # Scrolling to a row by the focus selects it too.
+        clicking.bring_into_view(hands, view, option)
+        if not is_selected():
+            clicking.click_for_real(hands, view, option)
     if not waiting.wait_until(is_selected, waiting.deadline()):
         raise BackendError(f"The app did not select {quote(option.name)}.")
     clicking.settle(view)

@@ -178,7 +178,7 @@ def _seat(app: App, pane: Node) -> None:
         shift = 1, holder["x"] - own["x"], holder["y"] - own["y"]
         for node in pane.walk():
             if node not in native and not (node.parent in native and node.role != "group"):
-                node.bounds = placement.to_desktop(node.bounds, shift)
+                node.bounds, node.shift = placement.to_desktop(node.bounds, shift), shift
 
 
 def _inside(app: App, root: Node) -> Rect | None:

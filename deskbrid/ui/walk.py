@@ -12,9 +12,10 @@ from deskbrid.ui.node import Node
 
 _DEEPEST = 150
 #: Of a table or list with more children, only those around the part on show are read.
-_MOST_ITEMS = 1000
+_MOST_ITEMS = 150
+_MOST_IN_ONE_CALL = 1000
 _NODES_AT_ONCE = 1000
-_COLLECTIONS = ("table", "tree", "list", "combobox")
+_COLLECTIONS = ("table", "tree", "list")
 # GTK 3 puts what is nowhere at the least integer.
 _FARTHEST = 1 << 30
 _UNSEEN = dict.fromkeys(map(ord, atspi.EMBEDDED + "\u200e\u200f\u2066\u2067\u2068\u2069"))
@@ -123,10 +124,12 @@ class Walk:
             if not (node.bounds or is_plain or (node.is_offscreen and not self._with_hidden)):
                 placed.append(node)
             if count and not node.is_password and not self._is_closed_list(node):
-                most = _MOST_ITEMS if node.role in _COLLECTIONS else limits.ELEMENTS
-                if count > (limits.ELEMENTS if self._with_hidden else most) or count < 0:
+                is_windowed = node.role in _COLLECTIONS and not (
+                    node.in_document or self._with_hidden
+                )
+                if not 0 < count <= (_MOST_ITEMS if is_windowed else limits.ELEMENTS):
                     crowded.append((node, count % (1 << 32)))
-                elif count > _MOST_ITEMS:
+                elif count > _MOST_IN_ONE_CALL:
                     # GTK 3 would be silent for seconds over one call for them all.
                     items = self._app.ask([(node.path, atspi.child_at(i)) for i in range(count)])
                     singly += [(node, item[1]) for item in items if item]
@@ -140,7 +143,8 @@ class Walk:
         level = [(node, path) for node, children in listed for _, path in children or ()]
         for node, count in crowded:
             level += [(node, path) for path in crowds.some_children(self._app, node, count)]
-            self.problem = self.problem or "Of a long list, only the part on show was read."
+            if node.unread and not self.problem:
+                self.problem = "Of a long list, only the part on show was read."
         return level + singly
 
     def _role(self, parent: Node, number: int, child_count: int | None) -> str:

@@ -5,7 +5,7 @@ import json
 import pytest
 from PIL import Image
 
-from deskbrid.protocol.geometry import edges
+from deskbrid.protocol.geometry import edges, overlap, rect
 from tests.rigs.accessible import Workbench, desktops_with_places, make_accessible, patient
 from tests.rigs.pictures import box_of
 from tests.rigs.poll import becomes, until
@@ -43,7 +43,9 @@ def test_bounds_are_where_the_element_is_painted(desktop, bench, toolkit):
         painted = box_of(desktop.screen(), RED)
         if not painted:
             return "unpainted"
-        pairs = zip(edges(found["bounds"]), edges(painted), strict=True)
+        pairs = zip(
+            edges(overlap(found["bounds"], rect(0, 0, *desktop.size))), edges(painted), strict=True
+        )
         offsets = [ours - seen for ours, seen in pairs]
         if name == "gtk4":  # It leaves out a widget's padding, and is off by that.
             offsets = [(a + b) // 2 for a, b in zip(offsets[:2], offsets[2:], strict=True)]
