@@ -73,7 +73,7 @@ ACTIVE, CHECKED, DEFUNCT, EDITABLE, ENABLED = (1 << bit for bit in (1, 4, 6, 7, 
 EXPANDABLE, EXPANDED, FOCUSABLE, FOCUSED = (1 << bit for bit in (9, 10, 11, 12))
 MODAL, MULTI_LINE, PRESSED, SELECTABLE, SELECTED = (1 << bit for bit in (16, 17, 20, 22, 23))
 SENSITIVE, SHOWING, VISIBLE, INDETERMINATE = (1 << bit for bit in (24, 25, 30, 32))
-REQUIRED, INVALID, READ_ONLY = (1 << bit for bit in (33, 36, 43))
+REQUIRED, INVALID, HAS_POPUP, READ_ONLY = (1 << bit for bit in (33, 36, 42, 43))
 
 
 def state_bits(reply: list[int] | None) -> int:

@@ -26,7 +26,11 @@ _ANYWHERE = 6
 
 def click(hands: Hands, view: View, node: Node) -> None:
     before = node.bits
-    if not (view.app and _click_by_action(view.app, view, node)):
+    if (
+        not view.app
+        or _needs_a_hand(hands, view, node)
+        or not _click_by_action(view.app, view, node)
+    ):
         click_for_real(hands, view, node)
     # A slow reply is no failure: the app is busy with the click.
     with contextlib.suppress(Silent):
@@ -49,6 +53,13 @@ def click(hands: Hands, view: View, node: Node) -> None:
 def settle(view: View) -> None:
     """Let the app finish, so that a dialog which it opens is there for the next request."""
     quiet.let_app_settle(view.window["pid"])
+
+
+def _needs_a_hand(hands: Hands, view: View, node: Node) -> bool:
+    """A Wayland compositor may dismiss a popup that no real input has led to."""
+    pops_up = node.role in ("menu", "combobox") or node.bits & atspi.HAS_POPUP
+    is_wayland = hands.scene.desktop.session_type == "wayland"
+    return bool(pops_up and is_wayland and view.mapping and not node.is_in_popup)
 
 
 def _click_by_action(app: App, view: View, node: Node) -> bool:

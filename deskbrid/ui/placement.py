@@ -18,6 +18,8 @@ Mapping = tuple[float, float, float]
 
 # A scale other than 1 must fit clearly better.
 _SCALED_PENALTY = 24
+_WIDEST_BORDERS, _TALLEST_TITLE = 24, 50
+CLOSE_FIT = 8
 
 
 def areas_of(desktop: Desktop, window: Window) -> list[Rect]:
@@ -47,10 +49,11 @@ def fit(anchors: list[Rect], areas: list[Rect]) -> tuple[float, Mapping] | None:
                 spare_x = area["width"] - anchor["width"] * scale
                 spare_y = area["height"] - anchor["height"] * scale
                 misfit = abs(spare_x) + abs(spare_y) + _SCALED_PENALTY * (scale != 1)
-                # What is left over is a border, which is as thick above as at the sides.
-                border = spare_x / 2 if abs(spare_x - spare_y) <= 2 else 0
-                x = area["x"] + border - anchor["x"] * scale
-                y = area["y"] + border - anchor["y"] * scale
+                x, y = area["x"] - anchor["x"] * scale, area["y"] - anchor["y"] * scale
+                # What is left over is the app's own border, and a title bar on top of that.
+                if 0 <= spare_x <= _WIDEST_BORDERS and -2 <= spare_y - spare_x <= _TALLEST_TITLE:
+                    x, y = x + spare_x / 2, y + spare_y - spare_x / 2
+                    misfit = min(misfit, CLOSE_FIT + _SCALED_PENALTY * (scale != 1))
                 fits.append((misfit, (scale, x, y)))
     return min(fits, key=lambda each: each[0], default=None)
 

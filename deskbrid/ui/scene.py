@@ -19,7 +19,7 @@ from deskbrid.ui.service import Accessibility
 
 #: How long a locator waits.
 PATIENCE = 5
-_READING_SECONDS = 10
+_READING_SECONDS, _LEAST_SECONDS = 10, 0.5
 # Of a request's time, this share is kept for wording the answer.
 _RESERVE = 0.3
 _MOST_ACTIONS = 8
@@ -56,7 +56,7 @@ class Scene:
     def tree(self, window: Window, patience: float = waiting.PATIENCE) -> View | None:
         """None if the window has none. An app that does not answer gives an empty one."""
         apps = views.apps_of(window, self._apps)
-        left = waiting.remaining(waiting.deadline(_READING_SECONDS))
+        left = waiting.remaining(waiting.deadline(_READING_SECONDS, at_least=_LEAST_SECONDS))
         patience, until = min(patience, left * (1 - _RESERVE)), monotonic() + left * (1 - _RESERVE)
         awake = [app for app in apps if not app.is_silent(patience / 10)]
         try:

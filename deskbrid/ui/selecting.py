@@ -97,9 +97,10 @@ def _choose(app: App, hands: Hands, view: View, box: Node, name: str) -> None:
             _choose_by_keys(app, hands, view, box, name)
 
     def shows_it() -> bool:
-        again = hands.scene.again(view, box)
-        # Choosing may have replaced the page.
-        box.value = again[1].value if again else option.name
+        if again := hands.scene.again(view, box):
+            box.value = again[1].value
+        elif not view.refresh(box):
+            box.value = option.name  # Choosing has replaced the page.
         return box.value == option.name
 
     if not waiting.wait_until(shows_it, waiting.deadline()):
@@ -111,7 +112,15 @@ def _choose_by_keys(app: App, hands: Hands, view: View, box: Node, name: str) ->
     """In the open list, where passing over an option does not choose it."""
     window = hands.focus(view.window)
     clicking.click_for_real(hands, view, box)
-    options = waiting.wait_until(lambda: _options(app, view, box), waiting.deadline()) or []
+
+    def once_open() -> list[Node]:
+        # Until then GTK 4 has no options, and Qt's list has no place.
+        found = _options(app, view, box)
+        is_open = found and found[0].parent and (app.is_gtk4 or found[0].parent.bounds)
+        return found if is_open else []
+
+    if not (options := waiting.wait_until(once_open, waiting.deadline())):
+        raise BackendError(f"The combobox {quote(box.name)} does not open, or has no options.")
     clicking.settle(view)
     try:
         option = _pick(box, options, name)

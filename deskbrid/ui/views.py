@@ -1,6 +1,7 @@
 """Reading a window's tree: finding it among its app's, and putting it in desktop coordinates."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 from time import monotonic
 from typing import NamedTuple
@@ -14,7 +15,8 @@ from deskbrid.ui.node import Node, View
 from deskbrid.ui.walk import Walk, area
 
 _MOST_TOP_LEVELS = 500
-_CLOSE_FIT = 8
+# KWin adds this to a title that another window has.
+_NUMBERING = re.compile(r" <[0-9]+>\u200e?$")
 _SIGNS_OF_INTEREST = atspi.ATTRIBUTES, atspi.RELATIONS
 
 
@@ -74,17 +76,19 @@ def _top_of(
     window: Window, siblings: Sequence[Window], tops: list[_Top], areas: list[Rect]
 ) -> _Top | None:
     """AT-SPI has no word for a window's identity, so this weighs the evidence."""
-    title, other_titles = window["title"], {other["title"] for other in siblings}
+    title, *other_titles = (_NUMBERING.sub("", each["title"]) for each in (window, *siblings))
 
     def weigh(top: _Top) -> tuple[bool, ...] | None:
         fit = placement.fit([top.bounds] if top.bounds else [], areas)
-        is_same_size = bool(fit and fit[0] <= _CLOSE_FIT)
+        is_same_size = bool(fit and fit[0] <= placement.CLOSE_FIT)
         is_same_place = bool(fit and is_same_size and fit[1] == (1, 0, 0))
         is_named = top.name == title
+        if window["pid"] is None and not (is_named and (is_same_size or not areas)):
+            return None
         if not is_named:
             is_alike = bool(top.name and title and (title in top.name or top.name in title))
             is_alone = not (siblings or top.is_popup)
-            if window["pid"] is None or top.name in other_titles or not top.bounds:
+            if top.name in other_titles or not top.bounds:
                 return None
             if not (is_alike or is_same_size or is_alone or not (top.name or top.is_popup)):
                 return None
@@ -92,10 +96,10 @@ def _top_of(
         return (
             is_named,
             is_same_place,
+            is_same_size,
             window["is_focused"] and bool(top.bits & atspi.ACTIVE),
             window["id"] in holders,
             not holders & {other["id"] for other in siblings},
-            is_same_size,
             window["is_focused"] == bool(top.bits & atspi.ACTIVE),
             not top.is_popup,
         )

@@ -165,4 +165,6 @@ class Walk:
         """Qt calls all the items of a closed combobox showing."""
         if self._with_hidden or not (node.role == "list" and node.parent):
             return False
-        return node.parent.role == "combobox" and not node.parent.bits & atspi.EXPANDED
+        return node.parent.role == "combobox" and not area(
+            self._app.ask_one(node.path, self._app.extents)
+        )

@@ -241,7 +241,7 @@ def xterm_menu_is_clicked_by_ocr(client, bench):
 
 @task
 def tk_form_is_filled_by_ocr(client, bench):
-    bench.script("no_tree.py", "tk", file := bench.folder / "parcel")
+    bench.script("no_tree.py", "tk", file := bench.folder / "parcel", app_id="tk")
     assert client.ui_set_text("Lisbon", name="Town")["source"] == "ocr"
     client.ui_set_text("Harbour Road", name="Street")
     client.ui_click(name="Send")

@@ -72,11 +72,11 @@ class Workbench(contextlib.ExitStack):
                 print(self.client.ui_snapshot()["text"])
         return super().__exit__(kind, error, traceback)
 
-    def launching(self, *command, **variables):
+    def launching(self, *command, app_id=None, **variables):
         """The request that starts an app and waits for its window."""
         return {
             "type": "windows.activate_or_launch",
-            "app_id": f"task-{next(_numbers)}",
+            "app_id": app_id or f"task-{next(_numbers)}",
             "command": list(map(str, command)),
             "workdir": str(self.folder),
             "env": self.env | variables,
@@ -86,8 +86,13 @@ class Workbench(contextlib.ExitStack):
     def launch(self, *command, **variables):
         request = self.launching(*command, **variables)
         window = self.client.call(request.pop("type"), **request)["window"]
-        self._sessions.add(os.getsid(window["pid"]))
+        self._remember(window)
         return window
+
+    def _remember(self, window):
+        if window["pid"]:
+            with contextlib.suppress(ProcessLookupError):
+                self._sessions.add(os.getsid(window["pid"]))
 
     def launch_printing(self, *command):
         """Returns a probe for what the app has printed."""
@@ -133,8 +138,9 @@ class Workbench(contextlib.ExitStack):
     def _end_apps(self):
         """Every window on this desktop is of a program that its daemon started for us."""
         for window in self.client.windows_list():
-            with contextlib.suppress(ProcessLookupError):
-                self._sessions.add(os.getsid(window["pid"]))
+            self._remember(window)
+            if not window["pid"]:
+                self.client.windows_close(window["id"])
         for session in self._sessions - {os.getsid(0)}:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(session, signal.SIGKILL)
