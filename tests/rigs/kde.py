@@ -14,7 +14,7 @@ from tests.rigs.buses import PROPERTIES, PrivateBus
 from tests.rigs.container import debian_root
 from tests.rigs.daemon import PATIENT_DESKBRID
 from tests.rigs.poll import until
-from tests.rigs.sandbox import DESKBRID, SYSTEM_PYTHON
+from tests.rigs.sandbox import DESKBRID, SYSTEM_PYTHON, stopped
 from tests.rigs.wayland import WaylandDesktop
 from tests.rigs.x11 import X11Desktop
 
@@ -277,3 +277,8 @@ class KwinX11Desktop(X11Desktop):
     def start_manager(self, name):
         self.manager = self.bus.serve(KWIN, name, env={"KWIN_COMPOSE": "N"})
         self.bus.call(KWIN, "/KWin", KWIN, "currentDesktop")
+
+    def paste(self, mime_type=None, selection="clipboard"):
+        # KWin stamps each new window, and xclip takes that for the end of a long transfer.
+        with stopped(self.manager):
+            return super().paste(mime_type, selection)
