@@ -345,7 +345,8 @@ def test_capabilities_and_health(desktop, client):
     }
     assert all(capabilities[name]["reason"] for name in refused)
     checks = client.system_health()["checks"]
-    assert [check for check in checks if not (check["ok"] or check.get("optional"))] == []
+    failed = [check["name"] for check in checks if not (check["ok"] or check.get("optional"))]
+    assert failed == ["screenshots"] * ("screenshot" in desktop.unsupported)
 
 
 def test_the_table_in_the_manual_is_current(desktop, client):

@@ -93,6 +93,7 @@ class FakeKeyboard(LayoutKeyboard):
     def holds_aside(self) -> Iterator[None]:
         held, self._held = self._held, {}
         try:
+            self._sender.keep_only(())
             yield
         finally:
             self._held = {sym: key for sym, key in held.items() if keysyms.is_modifier(sym)}
