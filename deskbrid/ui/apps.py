@@ -108,6 +108,7 @@ class App:
         to a later call will do for a reply.
         """
         replies: dict[int, Any] = {}
+        serials = range(0)
         try:
             with contextlib.closing(Pipeline(*self._route, waiting.deadline())) as pipeline:
                 serials = pipeline.send([(path, query), (atspi.ROOT, atspi.ROLE)])
@@ -117,7 +118,7 @@ class App:
         except (TimeoutError, BlockingIOError):
             raise Silent from None
         except OSError:
-            return True  # It was told to quit.
+            return bool(serials)  # If it got that far, it was told to quit.
         return replies.get(serials[0], True) not in (None, False)
 
     def close(self) -> None:

@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from deskbrid.ui import roles
 from deskbrid.ui.node import Node
 
-_TRIMMINGS = re.compile(r"^[\s*]+|[\s*:.]+$")
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
 def plain(name: str) -> str:
     """Without case, or the colon or dots that a label ends in."""
     text = " ".join(unicodedata.normalize("NFKC", name).translate(_TYPOGRAPHY).casefold().split())
-    return _TRIMMINGS.sub("", text) or text
+    return text.lstrip("* ").rstrip("*:. ") or text
 
 
 def best_named(nodes: Sequence[Node], name: str) -> tuple[list[Node], bool]:
