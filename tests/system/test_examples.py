@@ -32,6 +32,7 @@ def run(sandbox, example):
 @pytest.mark.parametrize("page", WITH_EXAMPLES)
 def test_a_pages_examples_work_in_order(sandbox, page):
     start_private_desktop(sandbox, examples.config_of(page))
+    sandbox.env["XDG_CURRENT_DESKTOP"] = {"gnome.md": "GNOME", "kde.md": "KDE"}.get(page)
     for example in examples.runnable(page):
         run(sandbox, example)
 
