@@ -147,7 +147,7 @@ def _possible_buses(session: Session) -> Iterator[str]:
     yield from filter(None, dict.fromkeys(likely))
     yield from {
         variables[_BUS]
-        for variables in _environments_of_own_processes()
+        for _, variables in _environments_of_own_processes()
         if runtime_folder(variables) == runtime_folder()
         and variables.get("WAYLAND_DISPLAY") == session.name
         and variables.get(_BUS) not in (None, *likely)
@@ -208,7 +208,7 @@ def live_sessions() -> dict[str, Session]:
     live = {session.name: session for session in compositors()}
     displays = {
         (variables["DISPLAY"], variables.get("XAUTHORITY")): variables
-        for variables in _environments_of_own_processes()
+        for _, variables in _environments_of_own_processes()
         # A private desktop has a runtime folder of its own, which keeps it out of this.
         # A display on a host is another machine's screen, forwarded by ssh.
         if runtime_folder(variables) == runtime_folder()
@@ -223,11 +223,24 @@ def live_sessions() -> dict[str, Session]:
     return live
 
 
-def _environments_of_own_processes() -> Iterator[dict[str, str]]:
+def login_environment() -> dict[str, str]:
+    """That of the desktop's oldest program. Later ones may be in a sandbox, or have their own."""
+    by_start = {
+        (int(status.rpartition(")")[2].split()[19]), pid): variables
+        for pid, variables in _environments_of_own_processes()
+        if runtime_folder(variables) == runtime_folder()
+        and variables.get("HOME") == os.path.expanduser("~")
+        and (variables.get("WAYLAND_DISPLAY") or variables.get("DISPLAY", "").startswith(":"))
+        and (status := _about(pid, "stat"))
+    }
+    return by_start[min(by_start)] if by_start else {}
+
+
+def _environments_of_own_processes() -> Iterator[tuple[int, dict[str, str]]]:
     for path in glob.iglob("/proc/[0-9]*/environ"):
         with contextlib.suppress(OSError), open(path, "rb") as file:
             if os.fstat(file.fileno()).st_uid == os.getuid():
-                yield _parse_environment(os.fsdecode(file.read()))
+                yield int(path.split("/")[2]), _parse_environment(os.fsdecode(file.read()))
 
 
 def _parse_environment(text: str) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import sys
 import threading
@@ -22,13 +23,27 @@ _RETURN_PATIENCE = 3
 _STOP_PATIENCE = 10
 _RETRY_SECONDS = 0.05
 _PR_SET_PDEATHSIG = 1
+_SETTINGS = re.compile(
+    "LANG|LANGUAGE|LC_[A-Z]+|SHELL|DESKBRID_SOCKET|XDG_([A-Z]+_(HOME|DIRS)|CURRENT_DESKTOP)"
+)
+
+
+def _restore_settings() -> None:
+    """Hosts strip the variables that lead to the user's config, apps and language."""
+    from deskbrid.backends.sessions import login_environment
+
+    login = login_environment()
+    for name in filter(_SETTINGS.fullmatch, login):
+        os.environ.setdefault(name, login[name])
+    folders = f"{os.environ.get('PATH', os.defpath)}:{login.get('PATH', '')}".split(":")
+    os.environ["PATH"] = ":".join(dict.fromkeys(filter(None, folders)))
 
 
 class SharedDaemon:
     """The user's own, which outlives this process."""
 
     def __init__(self, socket_path: str | None) -> None:
-        self._path = locations.socket_path(socket_path)
+        self._chosen, self._path = socket_path, locations.socket_path(socket_path)
         # Someone else's daemon may have served another desktop or machine, or been stopped on
         # purpose. One of ours in its place would hand the agent the desktop in front of the user.
         self._may_start = not socket_path
@@ -38,15 +53,16 @@ class SharedDaemon:
 
     def connect(self, call: Call) -> Connection:
         with contextlib.suppress(DaemonUnreachable):
-            connection = Connection(self._path)
-            self._may_start = self._may_start and self._has_started
-            return connection
+            return self._join()
         call.expect_delay()
         if not self._may_start:
             return self._await_return(call)
         with self._starting:
+            if not self._has_started:
+                _restore_settings()
+                self._path = locations.socket_path(self._chosen)
             with contextlib.suppress(DaemonUnreachable):
-                return Connection(self._path)
+                return self._join()
             self._has_started = True
             complaint = self._start(call)
         try:
@@ -54,6 +70,11 @@ class SharedDaemon:
             return Connection(self._path)
         except DaemonUnreachable:
             raise DaemonUnreachable(f"The daemon did not start. {complaint}") from None
+
+    def _join(self) -> Connection:
+        connection = Connection(self._path)
+        self._may_start = self._may_start and self._has_started
+        return connection
 
     def _await_return(self, call: Call) -> Connection:
         until = monotonic() + _RETURN_PATIENCE
@@ -135,3 +156,6 @@ class PrivateDaemon(SharedDaemon):
             self._process.terminate()
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(_STOP_PATIENCE)
+            # No daemon will have this socket again, to take over a pause.
+            with contextlib.suppress(OSError):
+                os.rmdir(f"{self._path}.paused")

@@ -1,6 +1,7 @@
 """How `deskbrid mcp` finds, starts and loses its daemon."""
 
 import json
+import re
 
 import psutil
 import pytest
@@ -9,6 +10,7 @@ from tests.rigs import proc
 from tests.rigs.daemon import Daemon
 from tests.rigs.mcp import HELLO, Stdio, data_in, free_port, request, tool_call
 from tests.rigs.poll import until
+from tests.rigs.sandbox import CHECKOUT, DESKBRID
 from tests.rigs.wayland import SwayDesktop
 from tests.rigs.x11 import X11Desktop
 
@@ -53,6 +55,59 @@ def test_with_only_home_and_path_it_finds_the_desktop_and_its_bus(make):
         assert (desktop.home / "bus-id").read_text().strip() == bus_id
         assert agent.act("mpris.list") == {"players": []}
         assert agent.finish() == []
+
+
+def test_the_daemon_has_the_settings_that_the_host_stripped(sandbox):
+    home, path = sandbox.home, sandbox.runtime / "mine.sock"
+    config = {"socket_path": str(path), "profiles": {"mcp": {"allow": ["apps.list", "system.*"]}}}
+    for name, text in (
+        ("settings/deskbrid/config.json", json.dumps(config)),
+        ("exports/applications/a.desktop", "[Desktop Entry]\nType=Application\nName=A\nName[de]=Ä"),
+    ):
+        (home / name).parent.mkdir(parents=True)
+        (home / name).write_text(text)
+    login = {
+        "WAYLAND_DISPLAY": "wayland-9",
+        "XDG_CONFIG_HOME": home / "settings",
+        "XDG_DATA_DIRS": home / "exports",
+        "LANG": "de_DE.UTF-8",
+        "SHELL": "/bin/bash",
+        "PATH": "/bin:/opt/bin",
+        "SOME_KEY": "private",
+    }
+    stray = login | {"XDG_CONFIG_HOME": home}
+    for other in ({"HOME": "/"}, {"XDG_RUNTIME_DIR": home}, {"WAYLAND_DISPLAY": None}):
+        sandbox.start("sleep", 600, env=stray | other)
+    for variables in (login, stray, stray):
+        sandbox.start("sleep", 600, env=variables)
+    stripped = NO_DESKTOP | {"LANG": None}
+    agent = Stdio(sandbox, env=stripped)
+    daemon = daemon_of(agent, sandbox)
+    assert path.is_socket() and "deskbrid_type_text" not in agent.tools()
+    assert [app["name"] for app in agent.act("apps.list")["apps"]] == ["Ä"]
+    taken = [daemon.environ().get(name) for name in ("PATH", "SHELL", "SOME_KEY")]
+    assert taken == ["/usr/bin:/bin:/opt/bin", "/bin/sh", None]
+    assert daemon_of(Stdio(sandbox, env=stripped), sandbox) == daemon
+
+
+def test_the_user_can_pause_an_agent_as_the_manual_says(sandbox):
+    plain, private = Stdio(sandbox, env=NO_DESKTOP), Stdio(sandbox, "--headless", "640x480")
+    daemon_of(plain, sandbox)
+    change = {"action": "terminal.create", "params": {"command": ["true"]}}
+    sandbox.run(*DESKBRID, "control", "pause")
+    assert plain.error("call", **change)["details"]["paused"]
+    private.use("call", **change)
+    loop = re.search("^for socket .*", (CHECKOUT / "docs/agents.md").read_text(), re.MULTILINE)[0]
+    sandbox.run(
+        "sh",
+        "-c",
+        f'deskbrid() {{ "$python" "$0" "$@"; }}; {loop}',
+        DESKBRID[1],
+        env={"python": DESKBRID[0]},
+    )
+    assert private.error("call", **change)["details"]["paused"]
+    private.finish()
+    assert not list(sandbox.runtime.glob("deskbrid-mcp-*"))
 
 
 def test_two_at_once_share_one_daemon_which_outlives_them(sandbox):
