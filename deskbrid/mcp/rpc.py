@@ -162,8 +162,9 @@ class Server:
             return RpcError(INTERNAL_ERROR, problem).reply(request_id)
 
     def _cancel(self, client: str, request_id: object) -> None:
-        if type(request_id) in (str, int) and (call := self._calls.get((client, request_id))):
-            call.cancel()
+        with self._lock:
+            if type(request_id) in (str, int) and (call := self._calls.get((client, request_id))):
+                call.cancel()
 
     def _perform(
         self, key: tuple[str, object], method: str, params: "Message", call: Call
@@ -199,7 +200,8 @@ class Server:
             if len(self._calls) >= MOST_CALLS:
                 problem = f"The limit of {MOST_CALLS} calls are running. Wait, or cancel one."
                 raise RpcError(INTERNAL_ERROR, problem)
-            self._calls[key] = call
+            # The requests of a list take turns with one call, and are cancelled one by one.
+            self._calls[key], call.is_cancelled = call, False
         try:
             if method == "tools/call":
                 result = tools.call(params.get("name"), params.get("arguments"), call)

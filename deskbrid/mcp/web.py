@@ -62,6 +62,7 @@ class _Arrivals(io.RawIOBase):
 
 class _Exchange(BaseHTTPRequestHandler):
     server: "Endpoint"
+    raw_requestline: bytes
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -81,6 +82,15 @@ class _Exchange(BaseHTTPRequestHandler):
         self._arrivals.until = monotonic() + self.server.patience
         super().handle_one_request()
 
+    def parse_request(self) -> bool:
+        if self.raw_requestline.isspace():  # Some clients send a line break after a body.
+            self.raw_requestline = self.rfile.readline(1 << 16)
+        return super().parse_request()
+
+    def send_error(self, code: int, message: str | None = None, explain: str | None = None) -> None:
+        """The library's is a web page, and after a bad request line has no status."""
+        self._refuse(HTTPStatus(code), f"{HTTPStatus(code).phrase}. POST to /mcp with HTTP/1.1.")
+
     def log_message(self, format: str, *args: Any) -> None:
         """A request line can hold anything."""
 
@@ -92,8 +102,7 @@ class _Exchange(BaseHTTPRequestHandler):
             status, reason, *more = refusal.args
             if status in (HTTPStatus.FORBIDDEN, HTTPStatus.UNAUTHORIZED):
                 self.server.on_stranger()
-            self.close_connection = True
-            self._send(*_refusal(status, reason, *more))
+            self._refuse(status, reason, *more)
 
     do_GET = do_DELETE = do_OPTIONS = do_PUT = do_PATCH = do_POST
 
@@ -157,6 +166,10 @@ class _Exchange(BaseHTTPRequestHandler):
             self._send(HTTPStatus.OK, reply, f"{_SESSION}: {os.urandom(16).hex()}")
         else:
             self._send(HTTPStatus.OK, reply)
+
+    def _refuse(self, status: HTTPStatus, reason: str, *more: str) -> None:
+        self.close_connection = True
+        self._send(*_refusal(status, reason, *more))
 
     def _send(self, status: HTTPStatus, reply: object, *more: str) -> None:
         self.connection.settimeout(self.server.patience)

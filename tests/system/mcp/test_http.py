@@ -172,6 +172,18 @@ def test_connections_are_bounded(sandbox):
     becomes(status, b"401")
 
 
+def test_a_bad_request_line_gets_a_status_and_an_empty_one_is_skipped(sandbox):
+    connect = endpoint_with(sandbox, patience=600)
+    for start, status in (
+        (b"POST /mcp HTTP/\0", b"400"),
+        (b"PAST /mcp HTTP/1.1", b"501"),
+        (b"\r\nPOST /mcp HTTP/1.1", b"401"),
+    ):
+        (probe := connect()).sendall(start + b"\r\nHost: localhost\r\n\r\n")
+        reply = probe.recv(999)
+        assert reply.startswith(b"HTTP/1.1 " + status) and b'{"jsonrpc"' in reply
+
+
 def test_idle_and_trickling_connections_are_closed(sandbox):
     connect = endpoint_with(sandbox, patience=0.3)
     idle, trickling = connect(), connect()

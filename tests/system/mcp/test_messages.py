@@ -175,6 +175,14 @@ def test_a_slow_call_holds_up_no_other_and_can_be_cancelled(agent, apps):
     assert agent.finish() == []
 
 
+def test_cancelling_one_request_of_a_list_spares_the_others(agent):
+    agent.ask(request("initialize", **HELLO | {"protocolVersion": "2025-03-26"}))
+    wait = {"condition": "window_exists", "params": {"window_id": "none"}, "timeout_ms": 100_000}
+    slow, other = agent.send([tool_call("wait_for", **wait), tool_call("list_windows")])
+    agent.send(cancellation(slow))
+    assert [[reply["id"] for reply in replies] for replies in agent.finish()] == [[other["id"]]]
+
+
 def test_calls_past_the_limit_are_refused(agent):
     wait = {"condition": "window_exists", "params": {"window_id": "none"}, "timeout_ms": 100_000}
     sent = [agent.send(tool_call("wait_for", **wait)) for _ in range(33)]
