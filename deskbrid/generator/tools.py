@@ -5,7 +5,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from deskbrid.generator.code import NOTICE
-from deskbrid.generator.usual_tools import OWN_TOOLS, SUBSCRIPTION_ID, TOOLS, OwnTool, Tool
+from deskbrid.generator.usual_tools import (
+    OWN_TOOLS,
+    SUBSCRIPTION_ID,
+    TOOLS,
+    UNSUBSCRIBE,
+    OwnTool,
+    Tool,
+)
 from deskbrid.protocol.action import ACTIONS, TIMEOUT
 from deskbrid.protocol.parameters import COORDINATE_RANGE
 
@@ -14,6 +21,8 @@ _SCREEN = {
     "type": "boolean",
     "description": "Take them as desktop coordinates, as in the bounds of windows and elements",
 }
+# Not "the desktop's edge": with screenshot_id it is the image's.
+_EDGES = {"x": "Pixels from the left", "y": "Pixels from the top"}
 
 
 def _coordinates(action: str) -> list[str]:
@@ -54,7 +63,10 @@ def _schema(tool: Tool) -> dict[str, Any]:
     properties = {
         param.name: _for_hosts(param.schema()) for param in params + [TIMEOUT] * tool.waits
     }
-    if _coordinates(tool.action):
+    for name, default in tool.defaults.items():
+        properties[name]["default"] = default
+    for name in _coordinates(tool.action):
+        properties[name]["description"] = _EDGES[name[-1]]
         properties["screen"] = _SCREEN
     return _object(properties, (p.name for p in params if p.required or verb in p.required_for))
 
@@ -85,7 +97,11 @@ def _for_action(name: str, tool: Tool) -> dict[str, Any]:
     definition = _definition(
         name, f"{description} (Action {action.name}{step})", schema, only_reads
     )
-    return {"action": action.name, "fixed": dict(tool.fixed), "definition": definition}
+    return {
+        "action": action.name,
+        "fixed": {**tool.defaults, **tool.fixed},
+        "definition": definition,
+    }
 
 
 def _own(name: str, tool: OwnTool) -> dict[str, Any]:
@@ -98,12 +114,16 @@ def table() -> str:
     usual = [_for_action(name, tool) for name, tool in TOOLS.items()]
     usual += [_own(name, tool) for name, tool in OWN_TOOLS.items()]
     covered = {tool.action for tool in TOOLS.values() if not tool.fixed} | {"profile.use"}
-    others = [_for_action(n.replace(".", "_"), Tool(n)) for n in sorted(ACTIONS.keys() - covered)]
+    plain = {name: Tool(name) for name in ACTIONS} | {UNSUBSCRIBE.action: UNSUBSCRIBE}
+    others = [_for_action(n.replace(".", "_"), plain[n]) for n in sorted(ACTIONS.keys() - covered)]
     points = {name: found for name in sorted(ACTIONS) if (found := _coordinates(name))}
+    described: dict[str, dict[str, object]] = {n: {"schema": _schema(plain[n])} for n in points}
+    for tool in (TOOLS["subscribe"], UNSUBSCRIBE):
+        described[tool.action] = {"description": tool.description, "schema": _schema(tool)}
     tables = {
         "USUAL": [tool["definition"]["name"] for tool in usual],
         "POINTS": points,
-        "SCHEMAS: dict[str, Any]": {n: _schema(Tool(n)) for n in (*points, "events.unsubscribe")},
+        "AS_DESCRIBED: dict[str, Any]": described,
         "TOOLS: dict[str, Any]": {tool["definition"]["name"]: tool for tool in usual + others},
     }
     return f"{NOTICE}\nfrom typing import Any\n\n" + "".join(

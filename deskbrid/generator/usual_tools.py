@@ -13,6 +13,8 @@ class Tool(NamedTuple):
     description: str = ""
     #: Parameters that the tool sets itself.
     fixed: Mapping[str, str] = {}
+    #: Defaults that differ from the action's.
+    defaults: Mapping[str, object] = {}
     #: Parameters that are left to deskbrid_call.
     without: tuple[str, ...] = ()
     #: It lists timeout_ms.
@@ -60,7 +62,8 @@ TOOLS = {
     "focus_window": Tool("windows.focus"),
     "open_app": Tool(
         "windows.activate_or_launch",
-        "Focus an app's window, starting the app if it has none. Returns once it has the focus.",
+        "Focus an app's window, starting the app if it has none. Returns once it has the focus. "
+        "For an app_id from apps.search that is no program's name, use the action apps.launch.",
         waits=True,
     ),
     "close_window": Tool("windows.close"),
@@ -78,13 +81,15 @@ TOOLS = {
     "screenshot": Tool(
         "screenshot",
         "See the desktop, a monitor, a region or a window as an image, by default at most 1280 "
-        "pixels a side. For detail, take a region or a window. To click in it, pass its "
-        "screenshot_id. To read an app, deskbrid_snapshot costs less.",
+        "pixels a side. For detail, take a window, or a region in desktop coordinates. To click "
+        "in it, pass its screenshot_id. To read an app, deskbrid_snapshot costs less.",
         without=("output", "overwrite", "format", "inline", "max_bytes"),
     ),
     "read_screen": Tool(
         "screenshot.ocr",
         "Read the text on the screen by OCR, for what has no snapshot, such as a canvas or a game.",
+        # The boxes are twenty times the size of the text.
+        defaults={"bounding_boxes": False},
         without=("path", "psm"),
     ),
     "mouse": Tool(
@@ -112,6 +117,8 @@ TOOLS = {
         "unread for an hour.",
     ),
 }
+#: The action's own words are of a connection, which an agent does not have.
+UNSUBSCRIBE = Tool("events.unsubscribe", "End one subscription.")
 
 
 class OwnTool(NamedTuple):

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from deskbrid.generated.tools import POINTS, SCHEMAS
+from deskbrid.generated.tools import AS_DESCRIBED, POINTS, TOOLS
+from deskbrid.mcp.rpc import to_json
 from deskbrid.protocol import limits
 from deskbrid.protocol.errors import InvalidParams
 
@@ -24,6 +25,9 @@ def prepared(request: dict[str, Any], depth: int = 0) -> dict[str, Any]:
         return _anchored(request, POINTS[action])
     if action == "screenshot":
         return _as_image(request)
+    if action in TOOLS and (tool := TOOLS[action])["fixed"] is not None:
+        start = to_json({"type": tool["action"], **tool["fixed"]})
+        raise InvalidParams(f"{action} is a tool, not an action. It stands for {start}.")
     if action == "profile.use":
         raise InvalidParams("The profile is set where the server starts: mcp --profile NAME.")
     if action in LASTING and (depth or request.get("async")):
@@ -86,4 +90,5 @@ def as_described_to_agents(described: dict[str, Any]) -> dict[str, Any]:
         described["example"]["screen"] = True
     elif described["name"] == "events.unsubscribe":
         described["example"]["subscription_id"] = "sub-0123456789ab"
-    return {**described, "schema": SCHEMAS.get(described["name"], described["schema"])}
+    del described["summary"]  # The description begins with it.
+    return {**described, **AS_DESCRIBED.get(described["name"], {})}

@@ -71,11 +71,13 @@ class Subscriptions:
         if action in ("events.subscribe", "files.watch"):
             return self._add(request, call)
         key = "watch_id" if action == "files.unwatch" else "subscription_id"
-        if not isinstance(given := request.get(key), str) or request.keys() - {"type", key}:
+        others = request.keys() - {"type", key, "timeout_ms", "dry_run"}
+        if not isinstance(given := request.get(key), str) or others:
             raise InvalidParams(f"{action} takes {key} and nothing else here.")
         for handle, subscription in list(self._open.items()):
             if given in (handle, subscription.watch_id):
-                self._end(handle)
+                if not request.get("dry_run"):
+                    self._end(handle)
                 return {key: given}
         raise NotFound(_ENDED)
 

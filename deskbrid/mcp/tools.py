@@ -59,7 +59,7 @@ class Toolbox:
 
     def _use(self, name: str, given: dict[str, Any], call: Call) -> Result:
         if (fixed := TOOLS[name]["fixed"]) is not None:
-            return self._perform(TOOLS[name]["action"], given | fixed, call)
+            return self._perform(TOOLS[name]["action"], fixed | given, call)
         if name == "deskbrid_call":
             return self._perform(given["action"], given.get("params", {}), call)
         if name == "deskbrid_read_more":
@@ -72,7 +72,8 @@ class Toolbox:
         )
 
     def _perform(self, action: str, params: dict[str, Any], call: Call) -> Result:
-        if "type" in params or "id" in params:
+        # An action's example has its type, and is often copied whole.
+        if params.get("type", action) != action or "id" in params:
             raise InvalidParams("params holds only the action's parameters, with no type or id.")
         request = requests.prepared({"type": action, **params})
         if action in requests.LASTING:
@@ -105,15 +106,18 @@ def _checked(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
             hint = did_you_mean(nearest(key, known)[:1], takes)
             raise InvalidParams(f"{name} has no parameter {quote(key)}. {hint}")
         if is_own:  # The daemon checks the others.
-            _check_value(key, value, known[key])
+            given[key] = _checked_value(key, value, known[key])
     for key in schema.get("required", ()):
         if key not in given:
             raise InvalidParams(f"{name} needs {key}: {known[key]['description']}.")
     return given
 
 
-def _check_value(key: str, value: Any, schema: dict[str, Any]) -> None:
+def _checked_value(key: str, value: Any, schema: dict[str, Any]) -> Any:
+    if type(value) is float and value.is_integer():
+        value = int(value)  # An integer to JSON Schema, and how some hosts send every number.
     if type(value) is not _PYTHON_TYPES[schema["type"]]:
         raise InvalidParams(f"{key} must be a JSON {schema['type']}, not {quote(value)}.")
     if "maximum" in schema and not schema["minimum"] <= value <= schema["maximum"]:
         raise InvalidParams(f"{key} must be from {schema['minimum']} to {schema['maximum']}.")
+    return value

@@ -53,6 +53,7 @@ def _calls(report, agent, wire):
 
         report(name, "the socket", ours=ours, peer=peer, target=1 / 2, runs=runs)
 
+    row("Ping", "ping", {}, {"type": "ping"}, lambda got: got["version"], 2000)
     listing = {"type": "windows.list"}
     row("List 17 windows", "list_windows", {}, listing, lambda got: len(got) == _WINDOWS, 2000)
     point = {"x": 1915, "y": 1075}

@@ -86,9 +86,31 @@ def test_describe_leads_to_a_call_that_works(agent, apps):
     assert "system.power" not in (listed := agent.data("describe")) and "windows.tile" in listed
     assert all(name.startswith("terminal.") for name in agent.data("describe", action="terminal"))
     example = agent.data("describe", action="input.mouse")["example"]
-    assert agent.act(example.pop("type"), **example) == {"x": example["x"], "y": example["y"]}
+    clicked = agent.data("call", action="input.mouse", params=example)
+    assert clicked == {"x": example["x"], "y": example["y"]}
     assert agent.act("windows.tile", window_id=editor.id, preset="right")["geometry"]["x"] == 1200
     assert "windows.tile" in agent.error("describe", action="window.tile")["message"]
+
+
+def test_the_descriptions_hold_for_an_agent(agent):
+    drag = agent.tools()["deskbrid_drag"]["inputSchema"]["properties"]
+    assert "desktop" not in drag["from_x"]["description"]
+    for action in ("events.subscribe", "events.unsubscribe"):
+        assert "connection" not in json.dumps(agent.data("describe", action=action))
+    named = agent.error("batch", steps=[{"type": "deskbrid_type_text", "text": "a"}])
+    assert '{"type":"input.keyboard","action":"type"}' in named["message"]
+    handle = agent.data("subscribe", events=["job.*"])["subscription_id"]
+    agent.act("events.unsubscribe", subscription_id=handle, dry_run=True, timeout_ms=1000)
+    assert agent.data("read_events", subscription_id=handle, wait_ms=1.0)["events"] == []
+
+
+def test_reading_the_screen_gives_boxes_only_if_asked(agent, apps):
+    editor = apps.gtk()
+    agent.use("type_text", text="plain words", window_id=editor.id)
+    boxed = {"window_id": editor.id, "bounding_boxes": True}
+    until(lambda: "plain" in [w["text"] for w in agent.data("read_screen", **boxed)["words"]])
+    plain = agent.data("read_screen", window_id=editor.id)
+    assert "plain" in plain["text"] and not plain.get("words")
 
 
 def test_a_tool_does_only_what_it_is_listed_for(agent, daemon):
