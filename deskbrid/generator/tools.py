@@ -97,11 +97,9 @@ def _for_action(name: str, tool: Tool) -> dict[str, Any]:
     definition = _definition(
         name, f"{description} (Action {action.name}{step})", schema, only_reads
     )
-    return {
-        "action": action.name,
-        "fixed": {**tool.defaults, **tool.fixed},
-        "definition": definition,
-    }
+    # A caller can replace only those that the schema lists, which are the defaults.
+    preset = {**tool.defaults, **tool.fixed}
+    return {"action": action.name, "fixed": preset, "definition": definition}
 
 
 def _own(name: str, tool: OwnTool) -> dict[str, Any]:

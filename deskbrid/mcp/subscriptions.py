@@ -76,7 +76,7 @@ class Subscriptions:
             raise InvalidParams(f"{action} takes {key} and nothing else here.")
         for handle, subscription in list(self._open.items()):
             if given in (handle, subscription.watch_id):
-                if not request.get("dry_run"):
+                if request.get("dry_run") is not True:
                     self._end(handle)
                 return {key: given}
         raise NotFound(_ENDED)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 
 import psutil
 import pytest
@@ -98,13 +99,7 @@ def test_the_user_can_pause_an_agent_as_the_manual_says(sandbox):
     assert plain.error("call", **change)["details"]["paused"]
     private.use("call", **change)
     loop = re.search("^for socket .*", (CHECKOUT / "docs/agents.md").read_text(), re.MULTILINE)[0]
-    sandbox.run(
-        "sh",
-        "-c",
-        f'deskbrid() {{ "$python" "$0" "$@"; }}; {loop}',
-        DESKBRID[1],
-        env={"python": DESKBRID[0]},
-    )
+    sandbox.run("sh", "-c", f'deskbrid() {{ {shlex.join(DESKBRID)} "$@"; }}; {loop}')
     assert private.error("call", **change)["details"]["paused"]
     private.finish()
     assert not list(sandbox.runtime.glob("deskbrid-mcp-*"))
