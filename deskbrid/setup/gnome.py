@@ -27,35 +27,26 @@ def write_extension(extensions_folder: str, shell_version: int) -> bool:
 
     False if it was there already.
     """
-    folder, changed = Path(extensions_folder, UUID), False
+    folder = Path(extensions_folder, UUID)
     with trying_to(f"write {folder}"):
+        if _is_current(folder, shell_version):
+            return False
         folder.mkdir(parents=True, exist_ok=True)
         for name, content in bundle.files(shell_version).items():
-            if not _holds(folder / name, content):
-                write_atomically(str(folder / name), content, overwrite=True)
-                changed = True
-    return changed
-
-
-def _holds(path: Path, content: bytes) -> bool:
-    return path.is_file() and path.read_bytes() == content
-
-
-def _is_system_wide(shell_version: int) -> bool:
-    """Whether the copy that Shell finds first is the system's, and is this one."""
-    shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
-    places = (_user_folder(), *(Path(each, "gnome-shell/extensions") for each in shared))
-    first = next((place for place in places if (place / UUID).exists()), places[0])
-    files = bundle.files(shell_version).items()
-    return first != places[0] and all(_holds(first / UUID / name, data) for name, data in files)
+            write_atomically(str(folder / name), content, overwrite=True)
+    return True
 
 
 def install() -> list[str]:
-    version, said = _shell_version(), []
-    # A copy of the user's own would hide the package's upgrades.
-    is_shared = _is_system_wide(version)
-    if not is_shared and write_extension(str(_user_folder()), version):
-        said.append(f"Installed the GNOME Shell extension in {_user_folder() / UUID}.")
+    version = _shell_version()
+    if is_shared := _is_packaged(version):
+        # The user's own copy would hide the package's, and each upgrade of it.
+        said = _remove()
+    elif write_extension(str(_user_folder()), version):
+        said = [f"Installed the GNOME Shell extension in {_user_folder() / UUID}."]
+    else:
+        said = []
+    has_new_files = bool(said)
     if _list_in(_ENABLED, True) | _list_in(_DISABLED, False):
         said.append(f"Enabled the extension {UUID}.")
     if said and version not in VERSIONS:
@@ -65,7 +56,7 @@ def install() -> list[str]:
         said.append(
             f"GNOME's extensions are all turned off. Run: gsettings set {_SCHEMA} {_ALL_OFF} false"
         )
-    if said and said[0].startswith("Installed"):
+    if has_new_files:
         said.append("Log out and in again, since GNOME Shell loads new extensions only then.")
     elif said and is_shared:
         said.append("If Deskbrid was installed after you logged in, log out and in again.")
@@ -73,15 +64,33 @@ def install() -> list[str]:
 
 
 def undo() -> list[str]:
-    said, folder = [], _user_folder() / UUID
     has_gnome = shutil.which("gnome-shell") and shutil.which("gsettings")
-    if has_gnome and _list_in(_ENABLED, False) | _list_in(_DISABLED, False):
-        said.append(f"Disabled the extension {UUID}.")
-    if folder.exists():
-        with trying_to(f"remove {folder}"):
-            shutil.rmtree(folder)
-        said.append(f"Removed {folder}.")
-    return said
+    was_listed = has_gnome and _list_in(_ENABLED, False) | _list_in(_DISABLED, False)
+    return ([f"Disabled the extension {UUID}."] if was_listed else []) + _remove()
+
+
+def _remove() -> list[str]:
+    if not (folder := _user_folder() / UUID).exists():
+        return []
+    with trying_to(f"remove {folder}"):
+        shutil.rmtree(folder)
+    return [f"Removed {folder}."]
+
+
+def _is_current(folder: Path, shell_version: int) -> bool:
+    files = bundle.files(shell_version).items()
+    return all(
+        (folder / name).is_file() and (folder / name).read_bytes() == it for name, it in files
+    )
+
+
+def _is_packaged(shell_version: int) -> bool:
+    """The Shell takes the first copy that it finds."""
+    shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
+    copies = (Path(each, "gnome-shell/extensions", UUID) for each in shared)
+    first = next((each for each in copies if each.exists()), None)
+    is_users_own = first and first.resolve() == (_user_folder() / UUID).resolve()
+    return bool(first and not is_users_own and _is_current(first, shell_version))
 
 
 def _user_folder() -> Path:

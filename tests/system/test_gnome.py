@@ -183,6 +183,21 @@ def test_keys_for_a_window_never_go_to_the_shell(desktop, client, apps):
     assert app.text() == "here"
 
 
+def test_odd_titles_of_an_x_app(desktop, client, apps):
+    app = apps.xterm()
+    (x_id,) = desktop.output("xdotool", "search", "--name", app.title).split()
+    xprop = ("xprop", "-id", x_id)
+    desktop.run(*xprop, "-remove", "_NET_WM_NAME")
+    for kind, title, shown in (("8s", "caf\udce9", "café"), ("8s", "", "")):
+        desktop.run(*xprop, "-f", "WM_NAME", kind, "-set", "WM_NAME", title)
+        becomes(lambda: client.windows_get(app.id)["title"], shown)
+    desktop.run("xdotool", "set_window", "--name", "bad \udcff\udcfe", x_id)
+    desktop.run(*xprop, "-f", "WM_CLASS", "8s", "-set", "WM_CLASS", "\udcff")
+    client.input_keyboard("type", text="on", window_id=app.id)
+    becomes(app.text, "on")
+    assert [window["id"] for window in client.windows_list()] == [app.id]
+
+
 def test_tiles_leave_the_top_bar_free(desktop, client, apps):
     app = apps.gtk(color="red")
     desktop.show_top_bar(True)

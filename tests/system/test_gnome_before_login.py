@@ -93,6 +93,11 @@ def test_the_pointer_on_a_scaled_second_monitor(desktop, client, open_app):
     client.input_mouse("scroll", dy=2)
     clicks = [["press", 3], ["release", 3], ["scroll", "down"], ["scroll", "down"]]
     becomes(app.clicks, [[*each, 1001, 333, []] for each in clicks])
+    # Input that follows our own this closely could not be told from it.
+    until(lambda: client.system_idle()["idle_seconds"] > 0.5)
+    desktop.person("move", 500, 500)
+    with pytest.raises(NotSupported, match="give x and y"):
+        client.input_mouse("click")
 
 
 def test_the_clipboard(desktop, client):

@@ -46,6 +46,15 @@ def test_it_keeps_other_extensions_is_safe_to_repeat_and_is_undone(home):
     assert "Nothing changed" in setup(home, "--undo")
 
 
+def test_a_packages_copy_is_used_and_not_hidden(home):
+    setup(home)
+    write_extension(str(home.folder / "share/gnome-shell/extensions"), 43)
+    home.env["XDG_DATA_DIRS"] = f"{home.folder}/share:/usr/share"
+    assert "Removed" in setup(home)
+    assert not list(home.home.rglob("extension.js"))
+    assert "Nothing changed" in setup(home)
+
+
 def test_the_switch_for_all_extensions_is_left_to_the_user(home):
     setting(home, "disable-user-extensions", "true")
     assert "disable-user-extensions false" in setup(home)

@@ -54,7 +54,7 @@ def attach(session: Session, observer: Observer, options: Options) -> Desktop:
         desktop = Desktop("gnome", version, "wayland", session.variables, cleanup.close)
         desktop.details["display"] = session.name
         desktop.add(monitors := DisplayConfig(bus, observer))
-        desktop.add(IdleMonitor(bus, observer, options.idle_seconds))
+        desktop.add(idle := IdleMonitor(bus, observer, options.idle_seconds))
         desktop.add(ScreenShield(bus))
 
         extension = Extension(bus)
@@ -67,7 +67,7 @@ def attach(session: Session, observer: Observer, options: Options) -> Desktop:
             why = primary = error.message
             desktop.gaps.update(dict.fromkeys(_NEED_EXTENSION, why))
             desktop.add(PortalCapture(bus, monitors, why))
-            devices = RemoteDevices(bus, session.pid, why)
+            devices = RemoteDevices(bus, session.pid, idle, why)
             seat.focus = lambda: Focus(None, is_xwayland=False)
         else:
             cleanup.callback(bell.shutdown, socket.SHUT_RDWR)

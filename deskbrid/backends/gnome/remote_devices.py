@@ -17,6 +17,7 @@ from deskbrid.backends.gnome.devices import (
 )
 from deskbrid.backends.gnome.remote_desktop import SESSION, RemoteSession
 from deskbrid.backends.gnome.shell import object_of
+from deskbrid.backends.ports import Idle
 from deskbrid.host import quiet
 from deskbrid.host.bus.connection import Connection
 from deskbrid.host.bus.remote import Remote
@@ -46,7 +47,7 @@ def _ibus_pids() -> Iterator[int]:
 class RemoteDevices(Devices):
     mechanism = "Mutter's RemoteDesktop"
 
-    def __init__(self, bus: Connection, shell_pid: int, why: str) -> None:
+    def __init__(self, bus: Connection, shell_pid: int, idle: Idle, why: str) -> None:
         self._shell_pid, self._carriers = shell_pid, [shell_pid]
         self.degraded = f"GNOME shows its sharing indicator, and hides where the pointer is. {why}"
         self.cannot_borrow = why
@@ -54,6 +55,7 @@ class RemoteDevices(Devices):
         self._screen_cast = self._cast = object_of(bus, "org.gnome.Mutter.ScreenCast")
         self._lull = waiting.Lull(_UNUSED_SECONDS, self._session.stop)
         self._position: Point | None = None
+        self._idle, self._used_at = idle, 0.0
 
     def key_state(self) -> KeyState:
         caps, num = self._use().get_several((SESSION, "CapsLockState"), (SESSION, "NumLockState"))
@@ -72,7 +74,7 @@ class RemoteDevices(Devices):
                 self._let_keys_arrive()
             call = session.begin("NotifyKeyboardKeycode", "ub", keycode - _XKB_OFFSET, pressed)
             call.result(waiting.deadline(at_least=0.2))
-            last_code = keycode
+            last_code, self._used_at = keycode, time.monotonic()
         self._let_keys_arrive()
 
     def borrow_keymap(self, table: KeyTable) -> None:
@@ -82,9 +84,14 @@ class RemoteDevices(Devices):
         raise NotSupported(self.cannot_borrow)
 
     def position(self) -> Point:
-        """Where we last put it."""
-        if not self._position:
-            raise NotSupported(f"GNOME hides where the pointer is. {self.cannot_borrow}")
+        """Where we last put it, unless someone else has given input since."""
+        if (
+            not self._position
+            or self._idle.idle_seconds() < time.monotonic() - self._used_at - _BIND_SECONDS
+        ):
+            raise NotSupported(
+                f"GNOME hides where the pointer is, so give x and y. {self.cannot_borrow}"
+            )
         return self._position
 
     def move(self, x: int, y: int) -> Point:
@@ -113,7 +120,8 @@ class RemoteDevices(Devices):
 
     def _use(self) -> Remote:
         self._lull.poke()
-        return self._session.get()
+        session, self._used_at = self._session.get(), time.monotonic()
+        return session
 
     def _start(self, session: Remote) -> None:
         self._carriers = [self._shell_pid, *_ibus_pids()]

@@ -14,7 +14,7 @@ from deskbrid.protocol.errors import BackendError
 # Chromium goes by the physical key for all but these.
 _PRINTING_KEYS = (*range(10, 22), *range(24, 36), *range(38, 50), *range(51, 62))
 # Keys that the standard keymap leaves to the layout, and that most layouts leave blank.
-_SPARE_KEYS = (197, 202, 132, 97, 94)
+_SPARE_KEYS = (132, 97, 94)
 _SHIFT_KEY = 50
 _SHORTCUT_KEYS = ("Control_", "Alt_", "Super_", "Meta_", "Hyper_")
 # Mutter sends no key beyond evdev's first 248.

@@ -1,4 +1,4 @@
-const KEY_NAMES = new Map([[49, 'TLDE'], [51, 'BKSL'], [94, 'LSGT'], [97, 'AB11'], [132, 'AE13'], [197, 'FK19'], [202, 'FK24']]);
+const KEY_NAMES = new Map([[49, 'TLDE'], [51, 'BKSL'], [94, 'LSGT'], [97, 'AB11'], [132, 'AE13']]);
 for (const [row, first, count] of [['AE', 10, 12], ['AD', 24, 12], ['AC', 38, 11], ['AB', 52, 10]]) {
     for (let index = 0; index < count; index++)
         KEY_NAMES.set(first + index, row + String(index + 1).padStart(2, '0'));
@@ -61,7 +61,7 @@ class Keymap {
         this.renew();
         try {
             // XKB takes a layout's name as a path below its own folders.
-            await this._set(`${'../'.repeat(8)}${path.slice(1)}`);
+            await this._set(`${'../'.repeat(16)}${path.slice(1)}`);
         } finally {
             GLib.unlink(path);
         }
@@ -94,7 +94,7 @@ class Keymap {
     _set(layouts, variants = '', options = '', model = 'pc105') {
         const backend = global.backend, names = [layouts, variants, options, model];
         if (SHELL_VERSION >= 50) {
-            const description = Meta.KeymapDescription.new_from_rules(model, layouts, variants, options, null, null);
+            const description = Meta.KeymapDescription.new_from_rules(model, layouts, variants, options, [], []);
             return finished(backend, 'set_keymap_async', description, 0, null);
         }
         if (SHELL_VERSION === 49)
