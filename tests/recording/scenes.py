@@ -74,8 +74,8 @@ def ui(record):
     record("ui.snapshot", window_id="Order")
     record("ui.click", name="Submit")
     end(form)
-    desktop.start("zenity", "--file-selection", "--save")
-    client.wait_for("window_exists", {"app_id": "zenity"})
+    client.windows_activate_or_launch("mousepad")
+    client.input_keyboard("combo", keys="ctrl+shift+s")
     record("ui.choose_file", path="~/notes.txt")
 
 
