@@ -10,6 +10,7 @@ from deskbrid.control import launching
 from deskbrid.control import windows as control
 from deskbrid.control.matching import find_monitor, find_window
 from deskbrid.control.tiling import Preset, tile_frame
+from deskbrid.host.apps.catalogue import Catalogue
 from deskbrid.policy.rights import Caller
 from deskbrid.protocol.action import action
 from deskbrid.protocol.errors import InvalidParams
@@ -165,13 +166,14 @@ def activate_or_launch(
     desktop: Desktop,
     windows: Windows,
     caller: Caller,
+    catalogue: Catalogue,
     /,
     *,
-    app_id: Annotated[str, Param("The app id of its windows, in any case")],
+    app_id: Annotated[str, Param("The app id of its windows, in any case, or one from apps.list")],
     command: Annotated[
         list[str] | None,
         Param(
-            "The program and its arguments; by default the app id",
+            "The program and its arguments; by default the app id, or its desktop entry's",
             "command",
             implies="process.start",
         ),
@@ -186,10 +188,14 @@ def activate_or_launch(
     """
     caller.rights.require_app(app_id)
     with launching.turn_of(app_id):
-        if running := launching.windows_of(windows.windows(), app_id):
+        names, running = [app_id], launching.windows_of(windows.windows(), app_id)
+        if not (running or command) and (app := launching.entry_for(catalogue, app_id, env)):
+            names, command, workdir = app.names, app.command, workdir or app.workdir
+            running = launching.windows_of(windows.windows(), *names)
+        if running:
             return {"launched": False, "window": control.focus(windows, running[0])}
         caller.rights.require("process.start", "Launching an app")
         caller.rights.refuse_if_denied("apps.launch", "Launching an app")
         environment = {**desktop.environment, **(env or {})}
-        window = launching.launch(windows, app_id, command or [app_id], environment, workdir)
+        window = launching.launch(windows, names, command or [app_id], environment, workdir)
     return {"launched": True, "window": window}

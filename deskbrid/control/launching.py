@@ -2,14 +2,18 @@
 
 import contextlib
 import os
+import shutil
 import threading
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from deskbrid import waiting
 from deskbrid.backends.ports import Windows
 from deskbrid.control import windows as control
 from deskbrid.host import programs
+from deskbrid.host.apps import command_line
+from deskbrid.host.apps.catalogue import Catalogue
 from deskbrid.protocol.errors import BackendError, NotFound, timed_out
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Window
@@ -32,7 +36,31 @@ def turn_of(app_id: str) -> Iterator[None]:
         turn.release()
 
 
-def windows_of(windows: Sequence[Window], app_id: str) -> list[Window]:
+class Entry(NamedTuple):
+    #: What its windows may have for an app id.
+    names: list[str]
+    command: list[str]
+    workdir: str | None
+
+
+def entry_for(catalogue: Catalogue, app_id: str, env: Mapping[str, str] | None) -> Entry | None:
+    """The installed app, for an id that is not a program's name."""
+    if not shutil.which(app_id, path=(env or {}).get("PATH")):
+        with contextlib.suppress(NotFound):
+            app = catalogue.find(app_id)
+            if (exec_line := app.main.text("Exec")) and not app.main.flag("Terminal"):
+                (command,) = command_line.commands(app, exec_line, [])
+                names = [app.main.text("StartupWMClass"), app.id, app.id.rpartition(".")[2]]
+                return Entry(list(filter(None, names)), command, app.main.text("Path") or None)
+    return None
+
+
+def windows_of(windows: Sequence[Window], *app_ids: str) -> list[Window]:
+    """Those of the first id that has any."""
+    return next(filter(None, (_windows_of(windows, each) for each in app_ids)), [])
+
+
+def _windows_of(windows: Sequence[Window], app_id: str) -> list[Window]:
     """mousepad finds org.xfce.mousepad and firefox finds firefox-esr; code does not find xcode."""
     wanted = os.path.basename(app_id).casefold() or app_id
     exact = [window for window in windows if window["app_id"].casefold() == wanted]
@@ -46,7 +74,7 @@ def windows_of(windows: Sequence[Window], app_id: str) -> list[Window]:
 
 def launch(
     windows: Windows,
-    app_id: str,
+    app_ids: Sequence[str],
     command: Sequence[str],
     environment: Mapping[str, str],
     workdir: str | None,
@@ -63,11 +91,7 @@ def launch(
 
     def focused_window() -> Window | None:
         new = [window for window in windows.windows() if window["id"] not in known]
-        if (
-            its := windows_of(new, app_id)
-            or windows_of(new, command[0])
-            or list(filter(is_offspring, new))
-        ):
+        if its := windows_of(new, *app_ids, command[0]) or list(filter(is_offspring, new)):
             with contextlib.suppress(NotFound):  # A splash screen has come and gone.
                 return control.focus(windows, its[0])
         # Status 0 may be a launcher that handed over to a running instance.
@@ -84,6 +108,6 @@ def launch(
     if window := waiting.wait_until(focused_window, until):
         return window
     raise timed_out(
-        f"{quote(command[0])} started, but no window of {quote(app_id)} appeared in time.",
+        f"{quote(command[0])} started, but no window of {quote(app_ids[0])} appeared in time.",
         pid=process.pid,
     )

@@ -3594,8 +3594,8 @@ class ActionMethods(ABC):
         Waits up to 20 seconds for the window. The app does not end with the daemon, unless the
         desktop is the daemon's own.
 
-        app_id: The app id of its windows, in any case.
-        command: The program and its arguments; by default the app id.
+        app_id: The app id of its windows, in any case, or one from apps.list.
+        command: The program and its arguments; by default the app id, or its desktop entry's.
         workdir: Where it starts; by default at home.
         env: More environment variables.
         """

@@ -226,14 +226,15 @@ TOOLS: dict[str, Any] = {'deskbrid_snapshot': {'action': 'ui.snapshot',
  'deskbrid_open_app': {'action': 'windows.activate_or_launch',
                        'fixed': {},
                        'definition': {'name': 'deskbrid_open_app',
-                                      'description': "Focus an app's window, starting the app if it has none. Returns once it has the focus. For an app_id "
-                                                     "from apps.search that is no program's name, use the action apps.launch. (Action "
+                                      'description': "Focus an app's window, starting the app if it has none. Returns once it has the focus. (Action "
                                                      'windows.activate_or_launch)',
                                       'inputSchema': {'type': 'object',
-                                                      'properties': {'app_id': {'type': 'string', 'description': 'The app id of its windows, in any case'},
+                                                      'properties': {'app_id': {'type': 'string',
+                                                                                'description': 'The app id of its windows, in any case, or one from apps.list'},
                                                                      'command': {'type': 'array',
                                                                                  'items': {'type': 'string'},
-                                                                                 'description': 'The program and its arguments; by default the app id'},
+                                                                                 'description': 'The program and its arguments; by default the app id, or its '
+                                                                                                "desktop entry's"},
                                                                      'workdir': {'type': 'string', 'description': 'Where it starts; by default at home'},
                                                                      'env': {'type': 'object',
                                                                              'additionalProperties': {'type': 'string'},

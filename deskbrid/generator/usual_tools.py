@@ -62,8 +62,7 @@ TOOLS = {
     "focus_window": Tool("windows.focus"),
     "open_app": Tool(
         "windows.activate_or_launch",
-        "Focus an app's window, starting the app if it has none. Returns once it has the focus. "
-        "For an app_id from apps.search that is no program's name, use the action apps.launch.",
+        "Focus an app's window, starting the app if it has none. Returns once it has the focus.",
         waits=True,
     ),
     "close_window": Tool("windows.close"),

@@ -71,7 +71,8 @@ class Action:
         for name, param in self.params.items():
             if name not in values:
                 if param.required or verb in param.required_for:
-                    raise InvalidParams(f"{self.name} needs {name}: {param.help}.")
+                    choices = f" ({', '.join(param.choices)})" if param.choices else ""
+                    raise InvalidParams(f"{self.name} needs {name}: {param.help}{choices}.")
             elif (verbs := param.only_for or param.required_for) and verb not in verbs:
                 raise InvalidParams(f"{name} goes with action {' or '.join(verbs)}, not {verb}.")
         if self.check:

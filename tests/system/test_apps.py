@@ -190,3 +190,14 @@ def test_a_launch_that_would_go_wrong_is_refused(apps, line, files, error, words
     apps.add("refused", f"Exec={line}")
     with pytest.raises(error, match=words):
         apps.client.apps_launch("refused", files)
+
+
+def test_activate_or_launch_takes_an_id_from_the_list(headless):
+    (folder := headless.sandbox.home / ".local/share/applications").mkdir(
+        parents=True, exist_ok=True
+    )
+    entry = "[Desktop Entry]\nType=Application\nName=Notes\nExec=xterm -class Notes %F\n"
+    (folder / "org.example.Notes.desktop").write_text(entry)
+    first, again = (headless.client().windows_activate_or_launch("org.example.Notes") for _ in "ab")
+    assert (first["launched"], again["launched"]) == (True, False)
+    assert first["window"]["id"] == again["window"]["id"]
