@@ -11,7 +11,8 @@ def test_labels_on_a_scaled_monitor_are_clickable(make_desktop):
     with make_desktop() as desktop, Daemon(desktop) as daemon:
         client = daemon.client()
         name = client.monitor_list()[0]["name"]
-        for scale in (1.25, 1.5):
+        # GNOME offers no more than 1.5 on a monitor this small.
+        for scale in (1.25, 1.5 if client.system_info()["desktop"] == "gnome" else 2):
             client.monitor_set_scale(name, scale)
             with Apps(desktop, client) as apps:
                 click_by_reading(client, themed(apps), monitor=name)
