@@ -7,8 +7,10 @@ import json
 import re
 import sys
 
+from tests.rigs import user_mode
 from tests.rigs.daemon import Daemon
 from tests.rigs.desktops import make
+from tests.rigs.kde_guest import KdeGuest
 from tests.rigs.sandbox import CHECKOUT
 
 PAGE = CHECKOUT / "docs/desktops.md"
@@ -32,7 +34,7 @@ _ROWS = re.compile(
     r"|layout_profiles\.(save|restore)|screenshot|system\.idle"
 )
 _TABLE = re.compile(r"^\| Action \|.*\n(\|.*\n)+", re.MULTILINE)
-_GUEST_SLOWNESS = 6
+_IN_A_GUEST = {"env": {"TEST_SLOWNESS": 6}, "timeout": 900}
 
 
 def observed(client):
@@ -58,14 +60,15 @@ def _observe_here(rig):
 
 
 def _observe(rig):
-    if rig not in ("hyprland_lua", "kwin_6_guest"):
+    command = ["python3", "-m", "tests.desktop_table", "--print", rig]
+    if rig == "hyprland_lua":
+        done = user_mode.run(command, **_IN_A_GUEST)
+    elif rig == "kwin_6_guest":
+        with KdeGuest() as guest:
+            done = guest.run(command, **_IN_A_GUEST)
+    else:
         return _observe_here(rig)
-    from tests.rigs.guest import Guest
-    from tests.rigs.kde_guest import KdeGuest
-
-    with KdeGuest() if rig == "kwin_6_guest" else Guest() as guest:
-        command = ["python3", "-m", "tests.desktop_table", "--print", rig]
-        done = guest.run(command, env={"TEST_SLOWNESS": _GUEST_SLOWNESS}, timeout=900, check=True)
+    assert done.status == 0, done.output
     return json.loads(done.output.splitlines()[-1])
 
 
