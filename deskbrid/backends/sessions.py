@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from deskbrid import waiting
 from deskbrid.backends.x11.address import Address
+from deskbrid.environments import about, environment_of, in_this_session, runtime_folder
 from deskbrid.host.bus.errors import Peer
 from deskbrid.host.bus.remote import THE_BUS
 from deskbrid.host.libraries import require_modules
@@ -79,10 +80,6 @@ def _owner(path: str) -> tuple[int, int]:
     return pid, uid
 
 
-def runtime_folder(variables: Mapping[str, str] = os.environ) -> str:
-    return variables.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}"
-
-
 def x11_session(variables: Mapping[str, str]) -> Session:
     """Raises NotSupported if no server is there."""
     chosen = {
@@ -104,7 +101,7 @@ def wayland_session(display: str) -> Session:
     variables["DISPLAY"] = min(displays, key=lambda name: (len(name), name), default="")
     if bus := os.environ.get(_BUS):
         variables[_BUS] = bus
-    program = _about(pid, "comm")
+    program = about(pid, "comm")
     desktop = next((name for name, it in FULL_DESKTOPS.items() if it.program in program), "wlroots")
     if desktop in FULL_DESKTOPS:
         with contextlib.suppress(OSError, ValueError):
@@ -131,7 +128,7 @@ def find_bus(session: Session) -> None:
         ):
             (pid,) = connection.bus.call("GetConnectionUnixProcessID", "s", compositor.name)
             # KWin's socket belongs to its parent, kwin_wayland_wrapper.
-            if pid == session.pid or f"\nPPid:\t{session.pid}\n" in _about(pid, "status"):
+            if pid == session.pid or f"\nPPid:\t{session.pid}\n" in about(pid, "status"):
                 session.variables[_BUS] = address
                 return
     raise NotSupported(
@@ -142,22 +139,15 @@ def find_bus(session: Session) -> None:
 
 def _possible_buses(session: Session) -> Iterator[str]:
     # A compositor with privileges hides its environment, which its apps then give away.
-    own = _parse_environment(_about(session.pid, "environ"))
+    own = environment_of(session.pid)
     likely = [own.get(_BUS), os.environ.get(_BUS), f"unix:path={runtime_folder()}/bus"]
     yield from filter(None, dict.fromkeys(likely))
     yield from {
         variables[_BUS]
-        for _, variables in _environments_of_own_processes()
-        if runtime_folder(variables) == runtime_folder()
-        and variables.get("WAYLAND_DISPLAY") == session.name
+        for _, variables in in_this_session()
+        if variables.get("WAYLAND_DISPLAY") == session.name
         and variables.get(_BUS) not in (None, *likely)
     }
-
-
-def _about(pid: int, file_name: str) -> str:
-    with contextlib.suppress(OSError), open(f"/proc/{pid}/{file_name}", "rb") as file:
-        return os.fsdecode(file.read())
-    return ""
 
 
 def _runtime_files(pattern: str) -> list[str]:
@@ -208,12 +198,9 @@ def live_sessions() -> dict[str, Session]:
     live = {session.name: session for session in compositors()}
     displays = {
         (variables["DISPLAY"], variables.get("XAUTHORITY")): variables
-        for _, variables in _environments_of_own_processes()
-        # A private desktop has a runtime folder of its own, which keeps it out of this.
+        for _, variables in in_this_session()
         # A display on a host is another machine's screen, forwarded by ssh.
-        if runtime_folder(variables) == runtime_folder()
-        and variables.get("DISPLAY", "").startswith(":")
-        and not is_xwayland(variables["DISPLAY"])
+        if variables.get("DISPLAY", "").startswith(":") and not is_xwayland(variables["DISPLAY"])
     }
     for variables in displays.values():
         with contextlib.suppress(NotSupported):
@@ -221,27 +208,3 @@ def live_sessions() -> dict[str, Session]:
             if session.name not in live or os.path.exists(session.address.authority):
                 live[session.name] = session
     return live
-
-
-def login_environment() -> dict[str, str]:
-    """That of the desktop's oldest program. Later ones may be in a sandbox, or have their own."""
-    by_start = {
-        (int(status.rpartition(")")[2].split()[19]), pid): variables
-        for pid, variables in _environments_of_own_processes()
-        if runtime_folder(variables) == runtime_folder()
-        and variables.get("HOME") == os.path.expanduser("~")
-        and (variables.get("WAYLAND_DISPLAY") or variables.get("DISPLAY", "").startswith(":"))
-        and (status := _about(pid, "stat"))
-    }
-    return by_start[min(by_start)] if by_start else {}
-
-
-def _environments_of_own_processes() -> Iterator[tuple[int, dict[str, str]]]:
-    for path in glob.iglob("/proc/[0-9]*/environ"):
-        with contextlib.suppress(OSError), open(path, "rb") as file:
-            if os.fstat(file.fileno()).st_uid == os.getuid():
-                yield int(path.split("/")[2]), _parse_environment(os.fsdecode(file.read()))
-
-
-def _parse_environment(text: str) -> dict[str, str]:
-    return dict(entry.partition("=")[::2] for entry in text.split("\0"))

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from deskbrid import waiting
 from deskbrid.backends.desktop import Desktop
+from deskbrid.environments import environment_of
 from deskbrid.host.bus.buses import Bus, SessionBus, SystemBus
 from deskbrid.host.bus.errors import Peer, tolerating
 from deskbrid.host.bus.remote import PROPERTIES, Heard, Remote
-from deskbrid.host.processes import environment_of
 from deskbrid.host.systemd.logind import Logind
 from deskbrid.protocol.errors import DeskbridError, NotSupported
 from deskbrid.services import Service

@@ -69,13 +69,6 @@ def _no_such_process(pid: int) -> NotFound:
     return NotFound(f"There is no process {pid}. process.list names those that run.")
 
 
-def environment_of(pid: int) -> dict[str, str]:
-    """The variables that it started with; none if it hides them or has gone."""
-    with contextlib.suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:
-        return dict(entry.partition("=")[::2] for entry in os.fsdecode(file.read()).split("\0"))
-    return {}
-
-
 def is_running(pid: int) -> bool:
     with contextlib.suppress(NotFound), Handle(pid) as handle:
         return not handle.has_ended()

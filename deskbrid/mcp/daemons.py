@@ -30,7 +30,7 @@ _SETTINGS = re.compile(
 
 def _restore_settings() -> None:
     """Hosts strip the variables that lead to the user's config, apps and language."""
-    from deskbrid.backends.sessions import login_environment
+    from deskbrid.environments import login_environment
 
     login = login_environment()
     for name in filter(_SETTINGS.fullmatch, login):

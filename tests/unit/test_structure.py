@@ -14,7 +14,7 @@ from deskbrid.protocol.action import ACTIONS
 from tests.rigs.sandbox import CHECKOUT
 
 PORTS = {"backends.ports", "backends.desktop"}
-BASE = {"protocol", "locations", "waiting", "services"}
+BASE = {"protocol", "locations", "environments", "waiting", "services"}
 CLIENT = {"protocol", "locations", "link", "generated"}
 #: What each part of the package may import, besides itself.
 ALLOWED = {
@@ -26,7 +26,8 @@ ALLOWED = {
     "generated": {"protocol"},
     "client": CLIENT,
     "cli": CLIENT,
-    "mcp": CLIENT,
+    "mcp": CLIENT | {"environments"},
+    "environments": set(),
     "setup": BASE | {"host", "backends"},
     "host": BASE | {"backends.desktop", "control.events"},
     "keyboard": BASE | {"host"},

@@ -10,10 +10,11 @@ from deskbrid.backends.hyprland.layouts import HyprlandLayouts
 from deskbrid.backends.hyprland.lock import HyprlandLock
 from deskbrid.backends.hyprland.windows import HyprlandWindows
 from deskbrid.backends.ports import Clipboard, MonitorSettings
-from deskbrid.backends.sessions import Session, connect_unix, runtime_folder
+from deskbrid.backends.sessions import Session, connect_unix
 from deskbrid.backends.wayland.clipboard import DataControl
 from deskbrid.backends.wayland.output_settings import OutputManagement
 from deskbrid.backends.wayland.recipe import assemble
+from deskbrid.environments import runtime_folder
 from deskbrid.protocol.records import Point
 
 
