@@ -38,6 +38,8 @@ class App:
         self.frames: dict[str, str] = {}
         #: When one of them was last found for the first time.
         self.first_asked_at = 0.0
+        #: By path, the role, name and count of children; None for what must be asked again.
+        self.lasting: dict[str, tuple[Any, Any, Any]] = {}
         self._root = Remote(connection, Peer(name, "The app"), atspi.ROOT, _ACCESSIBLE)
         self._route: tuple[str, str | None] = connection.address, name
         self._spare: list[Pipeline] = []

@@ -81,7 +81,8 @@ def add_names(app: App, nodes: list[Node]) -> None:
             if kind == atspi.LABELLED_BY
             for _, path in targets
         )
-    for node, description, attributes in app.ask_each(
-        nameless, atspi.DESCRIPTION, atspi.ATTRIBUTES
-    ):
-        node.alias = (attributes or {}).get("placeholder-text") or description or ""
+    for node, description in app.ask_each(nameless, atspi.DESCRIPTION):
+        node.alias = description or ""
+    entries = [node for node in nameless if node.role == "textbox"]
+    for node, attributes in app.ask_each(entries, atspi.ATTRIBUTES):
+        node.alias = (attributes or {}).get("placeholder-text") or node.alias

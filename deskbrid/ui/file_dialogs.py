@@ -1,6 +1,8 @@
 """Completing an open or save dialog: GTK's, Qt's, KDE's or LibreOffice's."""
 
+import contextlib
 import os
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ from deskbrid.control.matching import label, matching_windows
 from deskbrid.protocol.errors import BackendError, InvalidParams, NotFound
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Window
-from deskbrid.ui import clicking, locator, texts
+from deskbrid.ui import clicking, locator, pixels, texts, toolkits
 from deskbrid.ui.hands import Hands
 from deskbrid.ui.names import plain
 from deskbrid.ui.node import Node, View
@@ -20,7 +22,10 @@ _FIELD_NAMES = ("file name", "filename", "name")
 _OPENS = {"open", "choose", "select", "upload", "import", "insert"}
 _SAVES = {"save", "export"}
 _REPLACES = {"replace", "overwrite", "yes"}
+_UNSEEN_TITLE = re.compile(r"(Open|Save) Files?")
 _CLOSING_SECONDS = 10
+# GTK offers completions a tenth of a second after each change.
+_COMPLETION_SECONDS = 0.15
 
 
 class _Dialog(NamedTuple):
@@ -50,15 +55,28 @@ def _recognise(view: View) -> _Dialog | None:
     return _Dialog(view, (named or fields)[0], bool(buttons & _OPENS) and not buttons & _SAVES)
 
 
+def _recognise_unseen(scene: Scene, window: Window) -> _Dialog | None:
+    """Chromium and Electron keep GTK's dialog out of their trees. Its title must do."""
+    verb = _UNSEEN_TITLE.fullmatch(window["title"])
+    has_owner = sum(each["pid"] == window["pid"] for each in scene.windows) > 1
+    if not (verb and has_owner and toolkits.has_loaded(window["pid"], rb"gtk-[34]")):
+        return None
+    return _Dialog(pixels.view_of(window, None), None, verb[1] == "Open")
+
+
 def _wait_for_dialog(scene: Scene, window_id: str | None) -> _Dialog:
     for _ in locator.looks(scene, waiting.deadline(PATIENCE)):
         windows = scene.refresh()
         for window in matching_windows(windows, window_id) if window_id else windows:
-            view = scene.is_showing(window) and scene.tree(window, locator.APP_PATIENCE)
-            if view and view.blocked_by is None and (dialog := _recognise(view)):
-                return dialog
+            with contextlib.suppress(NotFound):  # It has just closed.
+                if not scene.is_showing(window):
+                    continue
+                view = scene.tree(window, locator.APP_PATIENCE)
+                dialog = _recognise(view) if view else _recognise_unseen(scene, window)
+                if dialog and dialog.view.blocked_by is None:
+                    return dialog
     raise NotFound(
-        "No open or save dialog with an accessibility tree appeared. Open one first.",
+        "No open or save dialog appeared. Open one first.",
         timed_out=True,
     )
 
@@ -75,12 +93,12 @@ def choose(hands: Hands, path: str, window_id: str | None, overwrite: bool) -> W
     with hands.gestures:
         window = hands.focus(dialog.view.window)
         known = {each["id"] for each in hands.scene.windows}
-        view, field = (dialog.view, dialog.field) if dialog.field else _location(hands, dialog.view)
-        texts.give_focus(hands, view, field)
-        _enter(hands, view, field, path)
-        hands.press(window, "Return")
-        _see_it_close(hands, window, known, overwrite)
-        clicking.settle(view)
+        if dialog.view.app:
+            _enter(hands, dialog, path)
+        else:
+            _enter_unseen(hands, dialog, path)
+        _see_it_close(hands, dialog, known, overwrite)
+        clicking.settle(dialog.view)
     return window
 
 
@@ -101,17 +119,33 @@ def _location(hands: Hands, view: View) -> tuple[View, Node]:
     raise BackendError(f"{label(view.window)} shows no field for a path.")
 
 
-def _enter(hands: Hands, view: View, field: Node, path: str) -> None:
+def _enter_unseen(hands: Hands, dialog: _Dialog, path: str) -> None:
+    window = dialog.view.window
+    for keys in ("slash", "ctrl+a"):
+        clicking.settle(dialog.view)
+        hands.press(window, keys)
+    hands.enter(window, path, is_prose=True)
+    # Delete removes a completion and Left closes their list. Return would cancel Chromium's dialog.
+    for keys in ("Delete", "Left", "alt+o" if dialog.is_surely_open else "alt+s"):
+        clicking.settle(dialog.view)
+        waiting.pause(_COMPLETION_SECONDS)
+        hands.press(window, keys)
+
+
+def _enter(hands: Hands, dialog: _Dialog, path: str) -> None:
     """GTK completes a name that starts another file's, and selects what it has added."""
+    view, field = (dialog.view, dialog.field) if dialog.field else _location(hands, dialog.view)
+    texts.give_focus(hands, view, field)
     texts.put_text(hands, view, field, path)
     clicking.settle(view)
     if view.has_gtk_chooser and texts.held(hands, view, field) != path:
         hands.press(view.window, "Delete")
     texts.read_back(hands, view, field, path)
+    hands.press(view.window, "Return")
 
 
-def _see_it_close(hands: Hands, dialog: Window, known: set[str], overwrite: bool) -> None:
-    scene = hands.scene
+def _see_it_close(hands: Hands, found: _Dialog, known: set[str], overwrite: bool) -> None:
+    scene, dialog = hands.scene, found.view.window
     for _ in locator.looks(scene, waiting.deadline(_CLOSING_SECONDS)):
         for window in scene.refresh():
             is_new = window["id"] not in known and window["pid"] == dialog["pid"]
@@ -120,6 +154,10 @@ def _see_it_close(hands: Hands, dialog: Window, known: set[str], overwrite: bool
             if view and not view.is_silent and control.look_up(scene.windows_port, dialog):
                 known.add(window["id"])
                 _answer(hands, view, overwrite)
+            elif is_new and overwrite and not (found.view.app or found.is_surely_open):
+                known.add(window["id"])
+                clicking.settle(found.view)
+                hands.press(hands.focus(window), "alt+r")
         if not control.look_up(scene.windows_port, dialog):
             return
     raise BackendError(

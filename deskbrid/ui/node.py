@@ -68,7 +68,14 @@ class Node:
 
     @property
     def is_enabled(self) -> bool:
-        return bool(self.bits & (atspi.ENABLED | atspi.SENSITIVE))
+        # Chromium does not call a read-only field enabled.
+        is_read_only = (
+            self.role == "textbox"
+            and self.bits & atspi.READ_ONLY
+            and self.bits & atspi.FOCUSABLE
+            and self.in_document
+        )
+        return bool(self.bits & (atspi.ENABLED | atspi.SENSITIVE) or is_read_only)
 
     @property
     def is_editable(self) -> bool:

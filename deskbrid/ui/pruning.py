@@ -88,11 +88,14 @@ def _absorb_caption(node: Node) -> None:
         for child in plain
         if (is_captioned and (child.role == "image" or child.name.strip() in node.name))
         or child.name.strip() in (node.name, node.value)
+        or node.role == "menuitem"  # Its shortcut.
     }
-    if node.role == "button" and [(c.role, c.children) for c in node.children] == [("button", [])]:
+    parts = [child for child in node.children if child.role != "menu"]
+    if node.role == "button" and [(part.role, part.children) for part in parts] == [("button", [])]:
         # GTK 4's menu button has a name, and the button inside it has the action.
-        (button,) = node.children
+        (button,) = parts
         node.path, node.name, repeats = button.path, node.name or button.name, {button}
+        node.bits = button.bits | node.bits & (atspi.HAS_POPUP | atspi.EXPANDED)
     node.children = [child for child in node.children if child not in repeats]
 
 

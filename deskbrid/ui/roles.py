@@ -42,7 +42,7 @@ ROLES = tuple(_NUMBERS)
 #: Any other number is a group.
 BY_NUMBER = {number: role for role, numbers in _NUMBERS.items() for number in numbers}
 
-FILE_CHOOSER, FRAME, PASSWORD, ROOT_PANE, SCROLL_PANE, POPUP = 19, 23, 40, 46, 49, 69
+FILE_CHOOSER, FILLER, FRAME, PASSWORD, ROOT_PANE, SCROLL_PANE, POPUP = 19, 20, 23, 40, 46, 49, 69
 #: Arrows, rulers, scroll bars and separators.
 DECORATIONS = frozenset({4, 48, 50, 74})
 

@@ -89,8 +89,10 @@ class Scene:
     def pixels(self, window: Window) -> View:
         lack = f"It has no accessibility tree. {self._no_bus}".strip()
         try:
-            # What lies over a window may belong to an app that the caller must not see.
-            if not self.is_showing(window) or self.is_covered(window):
+            # What lies over the focused window is most likely its own menu.
+            if not self.is_showing(window) or (
+                not window["is_focused"] and self.is_covered(window)
+            ):
                 return pixels.view_of(
                     window, None, f"{lack} OCR needs it in full view: use windows.focus."
                 )

@@ -90,7 +90,7 @@ def _top_of(
             is_alone = not (siblings or top.is_popup)
             if top.name in other_titles or not top.bounds:
                 return None
-            if not (is_alike or is_same_size or is_alone or not (top.name or top.is_popup)):
+            if not (is_alike or is_same_size or is_alone):
                 return None
         holders = {key for key, path in top.app.frames.items() if path == top.path}
         return (
@@ -146,7 +146,9 @@ def read(
     root = trees[0]
     root.bounds, root.parent = own.bounds, None
     # GTK 3 counts its shadows in, and some desktops do not tell how wide they are.
-    anchors = [own.bounds, _inside(app, root)]
+    fit = placement.fit([own.bounds] if own.bounds else [], areas)
+    if fit and fit[0] and own.bounds and (inside := _inside(app, root)):
+        fit = placement.fit([own.bounds, inside], areas)
     # Menus and lists that have popped up belong to the app's window that was used last.
     if next(w for w in windows if w["pid"] == window["pid"])["id"] == window["id"]:
         popups = [t.path for t in tops if t.is_popup and t.path not in app.frames.values()]
@@ -155,12 +157,13 @@ def read(
     for pane in (node for node in by_path.values() if node.role_number == roles.ROOT_PANE):
         _seat(app, pane)
     pruning.prune(root)
+    if not (root.children or walk.problem):
+        return None
     labels.name_fields(root, by_path)
     root.name = window["title"]
     root.role = (
         "dialog" if roles.BY_NUMBER.get(root.role_number) in ("dialog", "alert") else "window"
     )
-    fit = placement.fit([anchor for anchor in anchors if anchor], areas)
     view = View(window, root, app, fit and fit[1], blocked_by=_blocker(own, tops))
     for node in by_path.values():
         view.has_gtk_chooser |= node.role_number == roles.FILE_CHOOSER

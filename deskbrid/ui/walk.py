@@ -1,6 +1,8 @@
 """Reading a tree a level at a time, with all of a level's calls under way at once."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from deskbrid import waiting
 from deskbrid.protocol import limits
@@ -18,6 +20,7 @@ _NODES_AT_ONCE = 1000
 _COLLECTIONS = ("table", "tree", "list")
 # GTK 3 puts what is nowhere at the least integer.
 _FARTHEST = 1 << 30
+_OWN_CLASS, _ANY_CLASS = re.compile(r"(Gtk|Adw)[A-Z]\w+"), re.compile(r"([A-Z][a-z]+){2,}")
 _UNSEEN = dict.fromkeys(map(ord, atspi.EMBEDDED + "\u200e\u200f\u2066\u2067\u2068\u2069"))
 
 
@@ -104,9 +107,7 @@ class Walk:
         """Returns the next level."""
         parents, crowded, placed = [], [], []
         singly: list[tuple[Node, str]] = []
-        for node, number, name, count in self._app.ask_each(
-            nodes, atspi.ROLE, atspi.NAME, atspi.CHILD_COUNT
-        ):
+        for node, number, name, count in self._basics(nodes):
             if number is None or number in roles.DECORATIONS:
                 continue
             parent = node.parent
@@ -114,7 +115,10 @@ class Walk:
             node.role_number, node.role = number, self._role(parent, number, count)
             if self._app.is_gtk4 and name == "GtkFileChooserWidget":
                 node.role_number = roles.FILE_CHOOSER
-            node.name, node.is_password = self._clean(name or ""), number == roles.PASSWORD
+            node.name, node.is_password = (
+                self._clean(name or "", node.role),
+                number == roles.PASSWORD,
+            )
             node.in_document = parent.in_document or node.role == "document"
             if parent.is_sheet:
                 # A sheet makes its cells anew whenever they are asked for.
@@ -147,6 +151,37 @@ class Walk:
                 self.problem = "Of a long list, only the part on show was read."
         return level + singly
 
+    def _basics(self, nodes: list[Node]) -> Iterator[tuple[Any, ...]]:
+        """Each node with its role, name and number of children, which need not all be asked again.
+
+        Only a field changes its role, as it hides its text. For a plain box that had a few children
+        the old count does, since the list of them is asked for anyway.
+        """
+        known = self._app.lasting
+        if len(known) > 2 * limits.ELEMENTS:
+            known.clear()
+        queries = atspi.ROLE, atspi.NAME, atspi.CHILD_COUNT
+        kept = [known.get(node.path, (None, None, None)) for node in nodes]
+        calls = [
+            (node.path, query)
+            for node, facts in zip(nodes, kept, strict=True)
+            for query, fact in zip(queries, facts, strict=True)
+            if fact is None
+        ]
+        answers = iter(self._app.ask(calls))
+        for node, facts in zip(nodes, kept, strict=True):
+            number, name, count = (next(answers) if fact is None else fact for fact in facts)
+            role = roles.BY_NUMBER.get(number, "group")
+            if role not in roles.FIELDS and None not in (name, count):
+                is_box = role not in (*_COLLECTIONS, "menuitem") and 0 < count <= _MOST_ITEMS
+                is_mute = number in roles.DECORATIONS
+                known[node.path] = (
+                    number,
+                    "" if is_mute or (number == roles.FILLER and not name) else None,
+                    count if is_box or is_mute else None,
+                )
+            yield node, number, name, count
+
     def _role(self, parent: Node, number: int, child_count: int | None) -> str:
         role = roles.BY_NUMBER.get(number, "group")
         if role == "menuitem" and child_count and self._app.toolkit == "Qt":
@@ -155,10 +190,13 @@ class Walk:
         is_inner = number in (roles.FRAME, roles.FILE_CHOOSER) and parent.path
         return "group" if is_inner else role
 
-    def _clean(self, name: str) -> str:
-        """Early GTK 4 names a widget that has no name after its class."""
-        if self._app.is_gtk4 and name.startswith(("Gtk", "Adw")) and name[3:4].isupper():
-            return name if " " in name else ""
+    def _clean(self, name: str, role: str) -> str:
+        """Early GTK 4 names a widget that has no name after its class, and may say one twice."""
+        if self._app.is_gtk4:
+            if (_ANY_CLASS if role in ("group", "textbox") else _OWN_CLASS).fullmatch(name):
+                return ""
+            if role == "button" and name == f"{(half := name[: len(name) // 2])} {half}":
+                return half
         return name if name.isascii() else name.translate(_UNSEEN)
 
     def _is_closed_list(self, node: Node) -> bool:

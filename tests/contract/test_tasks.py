@@ -196,6 +196,20 @@ def chromium_waits_for_a_page_that_changes(client, bench):
     assert posts.get(timeout=PATIENCE) == "K7-42"
 
 
+UPLOAD_PAGE = """<title>Upload</title><label>Letter <input type=file
+onchange="fetch('/', {method: 'POST', body: files[0]})"></label>"""
+
+
+@task
+def chromium_uploads_a_file(client, bench):
+    (file := bench.folder / "létter.txt").write_text(MIXED)
+    (bench.folder / "létter.txt.bak").write_text("Not this one")
+    posts = bench.page(UPLOAD_PAGE)
+    client.ui_click(name="Letter", role="button", timeout_ms=1000 * PATIENCE)
+    client.ui_choose_file(str(file))
+    assert posts.get(timeout=PATIENCE) == MIXED
+
+
 def parts_of(file, tag):
     until(lambda: zipfile.is_zipfile(file))
     with zipfile.ZipFile(file) as archive:

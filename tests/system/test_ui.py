@@ -13,8 +13,9 @@ from deskbrid import BackendError, InvalidParams, NotFound, NotSupported, Permis
 from tests.rigs.accessible import Workbench, make_accessible, patient
 from tests.rigs.buses import PROPERTIES
 from tests.rigs.daemon import Daemon
+from tests.rigs.labwc import LabwcDesktop
 from tests.rigs.poll import PATIENCE, SLOWNESS, becomes, until
-from tests.rigs.sandbox import DESKBRID
+from tests.rigs.sandbox import CHECKOUT, DESKBRID, SYSTEM_PYTHON
 from tests.rigs.x11 import X11Desktop
 
 SOON = {"timeout_ms": 1000 * SLOWNESS}
@@ -373,3 +374,39 @@ def test_the_headless_desktop_has_trees_and_the_command_line_prints_them(sandbox
         shown = bench.client.terminal_create(command=[*DESKBRID, "ui", "snapshot"])
         output = bench.client.terminal_read(shown["terminal_id"], until="--since", wait_ms=30000)
         assert re.search(r'^  textbox "First name" \[\w+\].* = "Ada"$', output["output"], re.M)
+
+
+def test_a_page_that_scripts_its_controls(bench, client):
+    posts = bench.page(
+        """<title>Page</title>
+        <script>const post = body => fetch("/", {method: "POST", body})</script>
+        <div contenteditable role=textbox aria-multiline=true aria-label=Rich><p>One<p>Two</div>
+        <input aria-label=Fixed readonly value=kept> <input type=range aria-label=Volume>
+        <div style="height: 3000px"></div><div onclick="post(document.body.firstElementChild
+        .innerText.trim() + document.querySelector('[type=range]').value)">Far below</div>"""
+    )
+    assert client.ui_get_text(name="Rich", timeout_ms=1000 * PATIENCE)["text"] == "One\nTwo"
+    assert client.ui_find(name="Fixed")[0]["states"] == ["readonly"]
+    client.ui_set_text("Three", name="Rich")
+    client.ui_set_text("30", name="Volume")
+    client.ui_click(name="Far below")
+    assert posts.get(timeout=PATIENCE) == "Three30"
+
+
+def test_a_context_menu_belongs_to_its_window(bench, client):
+    (file := bench.folder / "a.txt").write_text("Some words")
+    bench.launch("mousepad", "--disable-server", file)
+    client.ui_click(role="textbox")
+    client.input_mouse("click", button="right")
+    client.ui_click(name="Delete Line")
+    becomes(lambda: client.ui_get_text(role="textbox")["text"], "")
+
+
+@pytest.mark.slow
+def test_own_actions_work_where_windows_have_no_places():
+    with LabwcDesktop() as desktop, Daemon(make_accessible(desktop)) as daemon:
+        client, file = patient(daemon.client()), desktop.home / "order"
+        desktop.start(SYSTEM_PYTHON, CHECKOUT / "tests/rigs/forms.py", "gtk3", file)
+        client.ui_set_text("Ada", name="First name", timeout_ms=1000 * PATIENCE)
+        assert client.ui_click(name="Submit")["bounds"] is None
+        assert json.loads(file.read_text())["First name"] == "Ada"
