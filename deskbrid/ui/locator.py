@@ -14,6 +14,7 @@ from deskbrid.protocol.errors import BackendError, DeskbridError, NotFound
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Element, Window
 from deskbrid.ui import atspi, misses, pixels
+from deskbrid.ui.apps import App
 from deskbrid.ui.memory import MEMORY
 from deskbrid.ui.names import best_named
 from deskbrid.ui.node import Node, View
@@ -151,12 +152,18 @@ def _by_ref(scene: Scene, ref: str, need: Need) -> Search:
     elif nodes:
         found.matches = [(view, nodes[0])]
     elif not view.is_silent and (view.app or view.reading):
-        holder = path.partition("#")[0]
-        state = view.app and path.startswith("/") and view.app.ask_one(holder, atspi.STATE)
-        found.is_final = bool(atspi.state_bits(state or None) & atspi.DEFUNCT)
+        found.is_final = not (view.app and _is_alive(view.app, path.partition("#")[0]))
         why = "is stale: its element has gone" if found.is_final else "is of a hidden element"
         found.obstacle = NotFound(f"The ref {quote(ref)} {why}. {_STALE}")
     return found
+
+
+def _is_alive(app: App, path: str) -> bool:
+    if not path.startswith("/"):
+        return False
+    state, index = app.ask([(path, atspi.STATE), (path, atspi.INDEX)])
+    # GTK 3 keeps a destroyed widget's element for a while, without a parent.
+    return not (atspi.state_bits(state) & atspi.DEFUNCT or (app.toolkit == "gtk" and index == -1))
 
 
 def present_matches(scene: Scene, locator: Locator) -> list[Element] | None:

@@ -221,7 +221,7 @@ def test_refs_last_and_since_gives_what_changed(bench, client, desk):
     ]
     assert client.ui_snapshot(since=first["snapshot_id"], format="json")["removed"] == [doomed]
     with pytest.raises(NotFound, match="stale: its element has gone"):
-        client.ui_click(ref=doomed, timeout_ms=3600000)
+        client.ui_click(ref=doomed)
     client.windows_close(desk["id"])
     open_tree(bench, "desk")
     assert client.ui_find(name="Remove")[0]["ref"] != remove
