@@ -43,7 +43,7 @@ check-alive-timeout=uint32 0
 experimental-features=['scale-monitor-framebuffer']
 """
 _GNOME_48_PACKAGES = (
-    "gnome-shell,xwayland,fonts-dejavu-core,libgl1-mesa-dri,libglib2.0-bin,ibus,"
+    "gnome-shell,xwayland,fonts-dejavu-core,libgl1-mesa-dri,libglib2.0-bin,ibus,ibus-hangul,"
     "xdg-desktop-portal,xdg-desktop-portal-gnome"
 )
 _ENTER_ROOT = """
@@ -158,7 +158,9 @@ class GnomeDesktop(WaylandDesktop):
             (desktop, "xdg-desktop-portal"),
         ):
             env = {"GSK_RENDERER": "cairo"}
-            self.bus.serve(name, *self.in_its_root, f"/usr/libexec/{program}", env=env)
+            # From another namespace the front end could not tell who calls it.
+            root = self.in_its_root if program.endswith("gnome") else ()
+            self.bus.serve(name, *root, f"/usr/libexec/{program}", env=env)
         return lambda answer: self.bus.call(
             *(store, "/" + store.replace(".", "/"), store, "SetPermission", "sbssas"),
             *("screenshot", True, "screenshot", "", [answer]),

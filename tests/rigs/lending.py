@@ -12,8 +12,11 @@ class Lender(contextlib.ExitStack):
 
     @contextlib.contextmanager
     def lend(self):
-        if (desktop := self._kept) and desktop.server.poll() is None:
+        # One that cannot be tidied must fail one test, not all that follow.
+        desktop, self._kept = self._kept, None
+        if desktop and desktop.server.poll() is None:
             desktop.start_afresh()
+            self._kept = desktop
         else:
             self.close()
             desktop = self._make().__enter__()

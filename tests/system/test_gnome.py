@@ -78,7 +78,7 @@ def test_only_an_owner_of_the_daemons_name_is_answered(desktop, client):
 def test_a_killed_daemon_leaves_the_keyboard_as_it_was_and_the_next_works(desktop, client, apps):
     app, before = apps.gtk(), desktop.keymap()
     with Daemon(desktop) as doomed:
-        doomed.client().input_mouse("down", 1000, 700)
+        doomed.client().input_mouse("down", *centre(app.window["geometry"]))
         doomed.wire().send(
             {"type": "input.keyboard", "action": "type", "text": "日" * 999, "delay_ms": 100}
         )
@@ -185,7 +185,7 @@ def test_keys_for_a_window_never_go_to_the_shell(desktop, client, apps):
 
 def test_odd_titles_of_an_x_app(desktop, client, apps):
     app = apps.xterm()
-    (x_id,) = desktop.output("xdotool", "search", "--name", app.title).split()
+    (x_id,) = desktop.output("xdotool", "search", "--class", "xterm").split()
     xprop = ("xprop", "-id", x_id)
     desktop.run(*xprop, "-remove", "_NET_WM_NAME")
     for kind, title, shown in (("8s", "caf\udce9", "café"), ("8s", "", "")):

@@ -112,7 +112,7 @@ def test_the_clipboard(desktop, client):
 def test_screenshots_through_the_portal_leave_no_file(desktop, client, open_app):
     allow = desktop.start_portal()
     allow("no")
-    with pytest.raises(PermissionDenied, match="portal"):
+    with pytest.raises(PermissionDenied, match=r"portal refused\. Run"):
         client.screenshot()
     allow("yes")
     open_app("--color=red")
