@@ -15,11 +15,13 @@ from deskbrid import waiting
 from deskbrid.backends.kde import grant
 from deskbrid.backends.kde.script import KWIN
 from deskbrid.backends.ports import Capture, Frame
+from deskbrid.backends.wayland.outputs import WaylandMonitors
 from deskbrid.host.bus.connection import Connection
 from deskbrid.host.bus.errors import Peer, last_word
 from deskbrid.host.bus.remote import THE_BUS, Remote, plain
 from deskbrid.host.files import trying_to
 from deskbrid.protocol.errors import BackendError, DeskbridError, NotSupported, timed_out
+from deskbrid.protocol.geometry import bounds, overlap
 from deskbrid.protocol.records import Rect
 
 SCREENSHOTS = Peer(
@@ -36,7 +38,8 @@ _PATIENCE, _SHORTEST_WAIT = 10, 0.2
 class KWinCapture(Capture):
     mechanism = "KWin's ScreenShot2"
 
-    def __init__(self, bus_address: str) -> None:
+    def __init__(self, bus_address: str, monitors: WaylandMonitors) -> None:
+        self._monitors = monitors
         self._address, self._lock = bus_address, threading.Lock()
         self._dialled: tuple[grant.GrantedLine, Connection] | None = None
 
@@ -48,23 +51,34 @@ class KWinCapture(Capture):
 
     @contextlib.contextmanager
     def capture(self, region: Rect) -> Iterator[Frame]:
+        monitors = self._monitors.current
+        touched = [monitor for monitor in monitors if overlap(monitor, region)]
+        if not touched or bounds(touched) == region or not any(m["scale"] % 1 for m in monitors):
+            yield self._take_with_grant(region)
+            return
+        from deskbrid.backends.kde.cutting import cut
+
+        # At a fractional scale KWin resamples part of a monitor, and leaves a tiny part empty.
+        whole = bounds([region, *touched])
+        yield cut(self._take_with_grant(whole), whole, region)
+
+    def _take_with_grant(self, region: Rect) -> Frame:
         until = waiting.deadline(_PATIENCE, at_least=_SHORTEST_WAIT)
         if not self._lock.acquire(timeout=waiting.remaining(until)):
             raise _late()
         try:
-            frame = self._take(region, until)
+            return self._take(region, until)
         except DeskbridError as error:
             if last_word(error) != "NoAuthorized":
                 raise
             # The copy of Python may have been replaced under the process that dialled.
             self.close()
             try:
-                frame = self._take(region, until)
+                return self._take(region, until)
             except DeskbridError as again:
                 raise NotSupported(grant.REFUSED) if last_word(again) else again from None
         finally:
             self._lock.release()
-        yield frame
 
     def _take(self, region: Rect, until: float) -> Frame:
         if not self._dialled:

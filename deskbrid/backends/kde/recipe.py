@@ -71,7 +71,7 @@ class _GrantedParts:
         self._refusal, self._has_capture_changed = "", False
         self._cleanup = self.made.cleanup.enter_context(contextlib.ExitStack())
         self._capture = self.made.cleanup.enter_context(
-            contextlib.closing(KWinCapture(self.bus.address))
+            contextlib.closing(KWinCapture(self.bus.address, self.made.monitors))
         )
         # KWin offers screenshots only some time after it has started.
         self.bus.bus.listen("NameOwnerChanged", self._on_capture_changed, arg0=SCREENSHOTS.name)

@@ -27,7 +27,7 @@ class SpectacleCapture(Capture):
 
         from PIL import Image
 
-        from deskbrid.backends.wayland.collage import box_in
+        from deskbrid.backends.kde.cutting import cut
 
         whole = bounds(each for each in self._monitors.monitors() if each["enabled"])
         with tempfile.TemporaryDirectory(dir=locations.runtime_folder()) as folder:
@@ -41,8 +41,7 @@ class SpectacleCapture(Capture):
             )
             try:
                 with Image.open(path) as screen:
-                    scales = screen.width / whole["width"], screen.height / whole["height"]
-                    image = screen.crop(box_in(region, whole, *scales)).convert("RGBX")
+                    size, pixels = screen.size, screen.convert("RGBX").tobytes()
             except OSError:
                 raise BackendError(f"Spectacle saved no picture. {self.degraded}") from None
-        yield Frame(*image.size, image.width * 4, "RGBX", memoryview(image.tobytes()))
+        yield cut(Frame(*size, size[0] * 4, "RGBX", memoryview(pixels)), whole, region)
