@@ -13,7 +13,7 @@ from PIL import Image
 from tests.rigs.buses import PROPERTIES, PrivateBus
 from tests.rigs.container import debian_root
 from tests.rigs.daemon import PATIENT_DESKBRID
-from tests.rigs.poll import until
+from tests.rigs.poll import SLOWNESS, until
 from tests.rigs.sandbox import DESKBRID, SYSTEM_PYTHON, stopped
 from tests.rigs.wayland import WaylandDesktop
 from tests.rigs.x11 import X11Desktop
@@ -154,6 +154,20 @@ class KdeDesktop(WaylandDesktop):
         if selection == "primary":
             self.person("select")
         return super().copy(data, mime_type, selection)
+
+    def paste(self, mime_type=None, selection="clipboard"):
+        # For the same reason wl-paste waits for ever on an empty selection.
+        try:
+            self.run(
+                "wl-paste",
+                "-l",
+                *["-p"] * (selection == "primary"),
+                check=False,
+                timeout=3 * SLOWNESS,
+            )
+        except subprocess.TimeoutExpired:
+            return None
+        return super().paste(mime_type, selection)
 
     def screen(self):
         self.person("look", str(path := self.folder / "screen.bmp"), 0, 0, *self.size)

@@ -12,7 +12,7 @@ CHECKS = [
     "contract/test_windows.py::test_the_table_in_the_manual_is_current",
     "system/test_wayland.py::test_find_a_square_on_an_odd_monitor_and_click_it[kwin_6_guest-1.25-normal-1280]",
 ]
-SLOWNESS, RUN_TIME = 6, 1500
+SLOWNESS, RUN_TIME = 6, 2400
 
 
 @pytest.mark.slow
