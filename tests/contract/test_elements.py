@@ -7,6 +7,7 @@ from PIL import Image
 
 from deskbrid.protocol.geometry import edges, overlap, rect
 from tests.rigs.accessible import Workbench, desktops_with_places, make_accessible, patient
+from tests.rigs.desktops import CheckingClient
 from tests.rigs.pictures import box_of
 from tests.rigs.poll import becomes, until
 
@@ -23,7 +24,10 @@ def desktop(request):
 
 @pytest.fixture
 def bench(desktop, daemon):
-    with daemon.client() as client, Workbench(desktop, patient(client)) as made:
+    with (
+        CheckingClient(daemon.socket_path, desktop.unsupported) as client,
+        Workbench(desktop, patient(client)) as made,
+    ):
         yield made
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from tests.rigs.accessible import Workbench, desktops_with_places, make_accessible, patient
 from tests.rigs.daemon import Daemon
+from tests.rigs.desktops import CheckingClient
 from tests.rigs.poll import PATIENCE, SLOWNESS, becomes, until
 from tests.rigs.sandbox import SYSTEM_PYTHON
 from tests.rigs.x11 import X11Desktop
@@ -30,7 +31,13 @@ def desktop(request):
 
 
 def perform(each, desktop, daemon):
-    with daemon.client() as client, Workbench(desktop, client) as bench:
+    with (
+        CheckingClient(daemon.socket_path, desktop.unsupported) as client,
+        Workbench(desktop, client) as bench,
+    ):
+        if each.__name__.endswith("_by_ocr"):
+            # On a desktop that gives no pictures, the refusal ends the test.
+            client.screenshot()
         each(patient(client), bench)
 
 
