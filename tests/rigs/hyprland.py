@@ -61,7 +61,8 @@ _PERSON = "persons-keyboard"
 
 class HyprlandDesktop(WaylandDesktop):
     name = "hyprland"
-    unsupported = frozenset({"monitor.set_primary"})
+    # The guest has no tesseract.
+    unsupported = frozenset({"monitor.set_primary", "screenshot.ocr"})
     has_input_devices = tells_all_apps_maximized = True
     daemon_command = PATIENT_DESKBRID
     # Its sandbox crashes under User-mode Linux. It is shown only our own page.
