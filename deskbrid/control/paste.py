@@ -80,8 +80,11 @@ def paste(
                 f"field, or {otherwise}."
             )
         may_still_paste, until = False, time.monotonic() + waiting.PATIENCE
-        while loan.was_read() and waiting.remaining(until):
+        # Chromium reads once on the key, and again when the page's own process gets to it.
+        family = quiet.Family(window["pid"])
+        while (loan.was_read() or family.is_at_work()) and waiting.remaining(until):
             loan.readers.clear()
+            family.wait_for_rest(until)
             let_app_read(keyboard)
             waiting.wait_until(loan.was_read, time.monotonic() + _SECOND_READ_SECONDS)
         # Keys that came before the app had put the text in would overtake it.

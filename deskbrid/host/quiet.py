@@ -5,6 +5,7 @@ import glob
 import re
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from deskbrid import waiting
 
@@ -64,9 +65,46 @@ def let_app_settle(pid: int | None) -> None:
 def wait_for_main_thread(pid: int | None) -> None:
     """Briefly, until its event loop has run out of work."""
     until = time.monotonic() + _BASE_SECONDS
-    with contextlib.suppress(OSError):
-        while waiting.remaining(until):
-            with open(f"/proc/{pid}/stat", "rb") as stat:
-                if stat.read().rpartition(b") ")[2][:1] not in b"RD":
-                    return
-            time.sleep(_RECHECK_SECONDS)
+    while _is_at_work(f"/proc/{pid}") and waiting.remaining(until):
+        time.sleep(_RECHECK_SECONDS)
+
+
+class Family:
+    """The processes of an app that has several, as a browser has. Empty for any other app."""
+
+    def __init__(self, pid: int | None) -> None:
+        own = _stat(f"/proc/{pid}")
+        alike = [
+            folder
+            for folder in glob.glob("/proc/[0-9]*")
+            if own
+            and (other := _stat(folder))
+            and (other.name, other.group) == (own.name, own.group)
+        ]
+        self._folders = alike if len(alike) > 1 else []
+
+    def is_at_work(self) -> bool:
+        threads = (each for folder in self._folders for each in glob.glob(f"{folder}/task/*"))
+        return any(map(_is_at_work, threads))
+
+    def wait_for_rest(self, until: float) -> None:
+        while self.is_at_work() and waiting.remaining(until):
+            time.sleep(_QUIET_SECONDS)
+
+
+class _Stat(NamedTuple):
+    name: bytes
+    state: bytes
+    group: bytes
+
+
+def _stat(folder: str) -> _Stat | None:
+    with contextlib.suppress(OSError, ValueError), open(f"{folder}/stat", "rb", 0) as stat:
+        name, _, rest = stat.read().partition(b"(")[2].rpartition(b") ")
+        state, _, group, _ = rest.split(b" ", 3)
+        return _Stat(name, state, group)
+    return None
+
+
+def _is_at_work(folder: str) -> bool:
+    return bool((stat := _stat(folder)) and stat.state in b"RD")
