@@ -346,7 +346,8 @@ def test_capabilities_and_health(desktop, client):
     assert all(capabilities[name]["reason"] for name in refused)
     checks = client.system_health()["checks"]
     failed = [check["name"] for check in checks if not (check["ok"] or check.get("optional"))]
-    assert failed == ["screenshots"] * ("screenshot" in desktop.unsupported)
+    causes = {"screenshot": "screenshots", "screenshot.ocr": "ocr"}
+    assert failed == [check for name, check in causes.items() if name in desktop.unsupported][:1]
 
 
 def test_the_table_in_the_manual_is_current(desktop, client):

@@ -149,9 +149,16 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
         # Resizing keeps the centre, so it comes first.
         size = max(1, frame["width"] - 2 * border), max(1, frame["height"] - 2 * border)
         self._dispatch("resize", window, *size)
-        self._dispatch("move", window, frame["x"] + border, frame["y"] + border)
+        place = frame["x"] + border, frame["y"] + border
+        self._dispatch("move", window, *place)
         if list(size) != self._client(window)["size"]:
+            # When the app next paints, Hyprland holds it to its limits, again about the centre.
             quiet.let_app_settle(window["pid"])
+            self._dispatch("move", window, *place)
+
+    def size_step(self, window: Window) -> int:
+        """Even a terminal gets the very frame that was asked for."""
+        return 0
 
     def _send_to_monitor(self, window: Window, frame: Rect) -> None:
         """Moving leaves a window on its workspace, and it would come and go with that."""
