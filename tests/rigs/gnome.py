@@ -211,7 +211,7 @@ class GnomeDesktop(WaylandDesktop):
 
     def person(self, method, *arguments):
         if method == "key":
-            self.script("keyboard.notify_key(now(), {:d}, {:d})".format(*arguments))
+            self.script("key({:d}, {:d})".format(*arguments))
             return
         place = [min(s * part // 1000, s - 1) for s, part in zip(self.size, arguments, strict=True)]
         self.script("pointer.notify_absolute_motion(now(), {}, {})".format(*place))

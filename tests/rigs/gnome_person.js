@@ -19,6 +19,15 @@ function plug() {
     pointer = seat.create_virtual_device(Clutter.InputDeviceType.POINTER_DEVICE);
 }
 
+/** A person is slower than IBus, whose detour would let the next modifier overtake this key. */
+async function key(code, state) {
+    keyboard.notify_key(now(), code, state);
+    await new Promise(done => setTimeout(done, 20));
+    const ibus = Main.inputMethod.currentFocus && Main.inputMethod._context;
+    if (ibus)
+        await new Promise(done => ibus.process_key_event_async(0xffffff, 0, 1 << 30, -1, null, done));
+}
+
 function look(path) {
     const file = Gio.File.new_for_path(path).replace(null, false, 0, null);
     return new Promise(done => new Shell.Screenshot().screenshot(false, file, () => done(file.close(null))));
