@@ -1,6 +1,7 @@
 """Clicking an element: by its own action where that does what a click would, else for real."""
 
 import contextlib
+from dataclasses import replace
 
 from deskbrid import waiting
 from deskbrid.control import windows as control
@@ -86,7 +87,7 @@ def select_child(app: App, node: Node, holder: Node | None = None) -> bool:
 
 
 def click_for_real(hands: Hands, view: View, node: Node, times: int = 1) -> None:
-    scene, was = hands.scene, view.window["geometry"]
+    scene = hands.scene
     window = hands.focus(view.window)
     if not node.is_in_popup and scene.is_covered(window):
         window = control.focus(scene.windows_port, window)
@@ -95,15 +96,20 @@ def click_for_real(hands: Hands, view: View, node: Node, times: int = 1) -> None
             f"The {node.role} {quote(node.name)} has no action of its own, and this desktop does "
             "not tell where its window is. Use the keyboard."
         )
+    # A new window, or one that was just shown, may still be finding its place.
+    settle(view)
+    window = control.present(scene.windows_port, window)
     if view.app:
+        if view.areas != placement.areas_of(scene.desktop, window):
+            view, moved = scene.again(replace(view, window=window), node) or (view, node)
+            node.bounds, node.parent, node.shift = moved.bounds, moved.parent, moved.shift
         bring_into_view(hands, view, node)
     if not (target := scene.visible_part(view, node)):
         raise BackendError(
             f"The {node.role} {quote(node.name)} is scrolled out of view, and {label(window)} does "
             "not bring it back. Scroll with input.mouse."
         )
-    # Showing a window can move it.
-    now = window["geometry"]
+    was, now = view.window["geometry"], window["geometry"]
     x, y = target["x"] + now["x"] - was["x"], target["y"] + now["y"] - was["y"]
     hands.click({**target, "x": x, "y": y}, times)
 

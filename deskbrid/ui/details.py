@@ -5,6 +5,7 @@ from deskbrid.ui.apps import App
 from deskbrid.ui.node import Node
 
 VALUE_CHARACTERS = 500
+_DOTS = "\u2022\u25cf"
 _WITH_TEXT = ("textbox", "spinbutton", "terminal", "paragraph")
 _WITH_NUMBER = ("slider", "progressbar", "spinbutton")
 
@@ -25,8 +26,7 @@ def find_masked(app: App, nodes: list[Node]) -> None:
         queries = atspi.FIRST_LINE_AS_SHOWN, atspi.text_up_to(1)
         for node, shown, first in app.ask_each(entries, *queries):
             if first and shown and len(set(shown[0])) <= 1:
-                is_dots = not (shown[0].isalnum() and shown[0].startswith(first))
-                node.is_password |= is_dots
+                node.is_password |= first in _DOTS or not shown[0].startswith(first)
 
 
 def add_values(app: App, nodes: list[Node]) -> None:

@@ -141,7 +141,13 @@ def _enter(hands: Hands, dialog: _Dialog, path: str) -> None:
     if view.has_gtk_chooser and texts.held(hands, view, field) != path:
         hands.press(view.window, "Delete")
     texts.read_back(hands, view, field, path)
-    hands.press(view.window, "Return")
+    if not hands.scene.is_chromiums(view.window):
+        return hands.press(view.window, "Return")
+    # There Return would cancel.
+    for node in view.root.walk():
+        if node.role == "button" and plain(node.name) in _OPENS | _SAVES:
+            return clicking.click(hands, view, node)
+    raise BackendError("The path is entered, but no button says Open or Save. Use ui.click.")
 
 
 def _see_it_close(hands: Hands, found: _Dialog, known: set[str], overwrite: bool) -> None:

@@ -123,7 +123,8 @@ def search(scene: Scene, locator: Locator, need: Need, *, is_late: bool = True) 
             free = [(v, n) for v, n in matches if v.blocked_by is None or not need.is_for_input]
             if free:
                 is_first = locator.window_id or free[0][0].window["is_focused"]
-                found.matches, found.is_sure = free, bool(is_exact and is_first)
+                is_steady = not free[0][0].is_resizing
+                found.matches, found.is_sure = free, bool(is_exact and is_first and is_steady)
                 break
             if matches:
                 found.obstacle = misses.blocked(*matches[0])

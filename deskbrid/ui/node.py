@@ -130,9 +130,13 @@ class View:
     app: "App | None" = None
     #: From the app's coordinates to the desktop's: a scale, then an offset.
     mapping: tuple[float, float, float] | None = None
+    #: Where the desktop had the window when `mapping` was worked out.
+    areas: list[Rect] = field(default_factory=list)
     #: Why the window was not read in full, in whole sentences.
     problem: str = ""
     has_gtk_chooser: bool = False
+    #: The app and the desktop disagree on its size, so its elements are about to move.
+    is_resizing: bool = False
     is_silent: bool = False
     reading: "Reading | None" = None
     #: The title of a modal dialog that keeps input from it.

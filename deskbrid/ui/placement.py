@@ -20,6 +20,7 @@ Mapping = tuple[float, float, float]
 _SCALED_PENALTY = 24
 _WIDEST_BORDERS, _TALLEST_TITLE = 24, 50
 CLOSE_FIT = 8
+LOOSE_FIT = _SCALED_PENALTY + 2 * CLOSE_FIT
 
 
 def areas_of(desktop: Desktop, window: Window) -> list[Rect]:
@@ -54,7 +55,9 @@ def fit(anchors: list[Rect], areas: list[Rect]) -> tuple[float, Mapping] | None:
                 if 0 <= spare_x <= _WIDEST_BORDERS and -2 <= spare_y - spare_x <= _TALLEST_TITLE:
                     x, y = x + spare_x / 2, y + spare_y - spare_x / 2
                     misfit = min(misfit, CLOSE_FIT + _SCALED_PENALTY * (scale != 1))
-                fits.append((misfit, (scale, x, y)))
+                # A window that is being resized must not pass for a scaled one.
+                if scale == 1 or misfit <= LOOSE_FIT:
+                    fits.append((misfit, (scale, x, y)))
     return min(fits, key=lambda each: each[0], default=None)
 
 

@@ -77,6 +77,9 @@ class Scene:
             return True
         return toolkits.is_about_to_join(window["pid"], self._woken_at)
 
+    def is_chromiums(self, window: Window) -> bool:
+        return any(app.toolkit == "Chromium" and app.pid == window["pid"] for app in self._apps)
+
     def stop_waiting_for_trees(self) -> None:
         self._patient_until = 0.0
 

@@ -164,12 +164,12 @@ def read(
     root.role = (
         "dialog" if roles.BY_NUMBER.get(root.role_number) in ("dialog", "alert") else "window"
     )
-    view = View(window, root, app, fit and fit[1], blocked_by=_blocker(own, tops))
+    view = View(window, root, app, fit and fit[1], areas, blocked_by=_blocker(own, tops))
     for node in by_path.values():
         view.has_gtk_chooser |= node.role_number == roles.FILE_CHOOSER
         node.bounds = placement.to_desktop(node.bounds, view.mapping)
     root.bounds = window["geometry"] if areas else None
-    view.problem = walk.problem
+    view.problem, view.is_resizing = walk.problem, bool(fit and fit[0] > placement.LOOSE_FIT)
     return view
 
 

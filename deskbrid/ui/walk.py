@@ -195,7 +195,8 @@ class Walk:
         if self._app.is_gtk4:
             if (_ANY_CLASS if role in ("group", "textbox") else _OWN_CLASS).fullmatch(name):
                 return ""
-            if role == "button" and name == f"{(half := name[: len(name) // 2])} {half}":
+            bare = name.replace("_", "", 1)
+            if role == "button" and bare == f"{(half := bare[: len(bare) // 2])} {half}":
                 return half
         return name if name.isascii() else name.translate(_UNSEEN)
 

@@ -71,6 +71,7 @@ def without_refs(text):
 def test_a_form_reads_the_same_in_each_toolkit_and_hides_its_password(bench, client, toolkit):
     bench.script("forms.py", toolkit, file := bench.folder / "order")
     replies = [client.ui_set_text("hunter2", name="Password")]
+    assert client.ui_set_text("--", name="First name")["value"] == "--"
     assert client.ui_set_text("日本語", name="first NAME:")["value"] == "日本語"
     assert without_refs(client.ui_snapshot()["text"]).splitlines()[-10:] == [
         '  textbox "First name" = "日本語"',
