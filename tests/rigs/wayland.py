@@ -24,17 +24,11 @@ exec {report}
 _SESSION_VARIABLES = ("WAYLAND_DISPLAY", "DISPLAY", "SWAYSOCK", "HYPRLAND_INSTANCE_SIGNATURE")
 
 
-class WaylandDesktop(DesktopSandbox):
-    chromium_flags = ("--ozone-platform=wayland",)
-    has_input_devices, knows_pids, tells_all_apps_maximized = False, True, False
-    second_workspace, keeps_monitors_on = 2, False
-    has_fixed_modes = starts_at_origin = refuses_gaps = False
-    terminal = "foot"
-    person_command = (SYSTEM_PYTHON, "-m", "tests.rigs.wayland_person")
+class Compositor(DesktopSandbox):
+    """A rig supplies `launch`, which has the compositor run `report`."""
 
-    def __init__(self, size="1280x800"):
+    def __init__(self):
         super().__init__()
-        self.size = self.second_size = tuple(map(int, size.split("x")))
         self._variables = self.folder / "variables"
         #: For the compositor to run once it is ready.
         self.report = self.folder / "report"
@@ -53,6 +47,28 @@ class WaylandDesktop(DesktopSandbox):
         assert self.server.poll() is None, (self.folder / "compositor.log").read_text()
         found = dict(line.partition("=")[::2] for line in self._variables.read_text().splitlines())
         self.env.update({name: found[name] for name in _SESSION_VARIABLES if name in found})
+
+    def screen(self):
+        return Image.open(io.BytesIO(self.run("grim", "-s", "1", "-t", "ppm", "-").stdout))
+
+    def copying(self):
+        return contextlib.nullcontext()
+
+
+class WaylandDesktop(Compositor):
+    chromium_flags = ("--ozone-platform=wayland",)
+    has_input_devices, knows_pids, tells_all_apps_maximized = False, True, False
+    second_workspace, keeps_monitors_on = 2, False
+    has_fixed_modes = starts_at_origin = refuses_gaps = False
+    terminal = "foot"
+    person_command = (SYSTEM_PYTHON, "-m", "tests.rigs.wayland_person")
+
+    def __init__(self, size="1280x800"):
+        super().__init__()
+        self.size = self.second_size = tuple(map(int, size.split("x")))
+
+    def start_server(self):
+        super().start_server()
         self.arrange_monitors()
         self._person = self.start(
             *self.person_command,
@@ -103,12 +119,6 @@ class WaylandDesktop(DesktopSandbox):
         block = re.search(rf"^{name} .*?(?=^\S|\Z)", self.output("wlr-randr"), re.M | re.S)[0]
         found = re.search(r"Position: (\S+),(\S+).*Scale: (\S+)", block, re.S)
         return found and tuple(map(float, found.groups()))
-
-    def screen(self):
-        return Image.open(io.BytesIO(self.run("grim", "-s", "1", "-t", "ppm", "-").stdout))
-
-    def copying(self):
-        return contextlib.nullcontext()
 
     def copy(self, data, mime_type=None, selection="clipboard"):
         """Returns the process that owns the selection."""

@@ -1,7 +1,6 @@
 """The guest's own seat: compositors on its graphics card, its console, and a person's devices."""
 
 import contextlib
-import io
 import json
 import os
 import socket
@@ -11,12 +10,11 @@ import tty
 from pathlib import Path
 
 import evdev
-from PIL import Image
 
 from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon
-from tests.rigs.poll import PATIENCE, until
-from tests.rigs.sandbox import Sandbox
+from tests.rigs.poll import PATIENCE
+from tests.rigs.wayland import Compositor
 
 assert socket.gethostname() == "guest", "These checks would type into your own session"
 
@@ -35,34 +33,20 @@ exec {report}
 _LABWC_CONFIG = "<labwc_config><keyboard><repeatRate>0</repeatRate></keyboard></labwc_config>"
 
 
-class Compositor(Sandbox):
+class SeatCompositor(Compositor):
     unsupported = frozenset()
 
     def __init__(self, **variables):
         super().__init__()
-        self._variables = {
+        self._settings = {
             "WLR_BACKENDS": "drm,libinput",
             "WLR_RENDERER": "pixman",
             "LIBSEAT_BACKEND": "seatd",
             **variables,
         }
 
-    def __enter__(self):
-        with contextlib.ExitStack() as on_failure:
-            on_failure.push(self)
-            told, report, log = (self.folder / name for name in ("told", "report", "log"))
-            report.write_text(f"#!/bin/sh\nenv >{told}.part && mv {told}.part {told}\n")
-            report.chmod(0o755)
-            with log.open("w") as errors:
-                self.server = self.start(*self.command(report), env=self._variables, stderr=errors)
-            until(lambda: told.exists() or self.server.poll() is not None)
-            assert self.server.poll() is None, log.read_text()
-            found = dict(line.partition("=")[::2] for line in told.read_text().splitlines())
-            self.env.update(
-                {key: found[key] for key in found.keys() & {"WAYLAND_DISPLAY", "SWAYSOCK"}}
-            )
-            on_failure.pop_all()
-        return self
+    def launch(self, log):
+        return self.start(*self.command(), env=self._settings, stderr=log)
 
     def daemon(self, **config):
         return Daemon(self, config=config, env={"DESKBRID_INPUT": "uinput"})
@@ -79,13 +63,10 @@ class Compositor(Sandbox):
         with Daemon(self) as daemon, Apps(self, attached(daemon)) as apps:
             yield apps.gtk(**options)
 
-    def screen(self):
-        return Image.open(io.BytesIO(self.run("grim", "-s", "1", "-t", "ppm", "-").stdout))
 
-
-class Sway(Compositor):
-    def command(self, report):
-        (self.folder / "sway.conf").write_text(_SWAY_CONFIG.format(report=report))
+class Sway(SeatCompositor):
+    def command(self):
+        (self.folder / "sway.conf").write_text(_SWAY_CONFIG.format(report=self.report))
         return "sway", "-c", self.folder / "sway.conf"
 
     def _request(self, kind, text=""):
@@ -113,10 +94,10 @@ class Sway(Compositor):
         return any(device["name"] == name for device in self.inputs())
 
 
-class Labwc(Compositor):
-    def command(self, report):
+class Labwc(SeatCompositor):
+    def command(self):
         (self.folder / "rc.xml").write_text(_LABWC_CONFIG)
-        return "labwc", "-C", self.folder, "-s", report
+        return "labwc", "-C", self.folder, "-s", self.report
 
 
 class Person(evdev.UInput):
