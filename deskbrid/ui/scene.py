@@ -55,6 +55,8 @@ class Scene:
 
     def tree(self, window: Window, patience: float = waiting.PATIENCE) -> View | None:
         """None if the window has none. An app that does not answer gives an empty one."""
+        if window not in self.windows:
+            self.refresh()
         apps = views.apps_of(window, self._apps)
         left = waiting.remaining(waiting.deadline(_READING_SECONDS, at_least=_LEAST_SECONDS))
         patience, until = min(patience, left * (1 - _RESERVE)), monotonic() + left * (1 - _RESERVE)

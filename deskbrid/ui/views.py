@@ -150,7 +150,7 @@ def read(
     if fit and fit[0] and own.bounds and (inside := _inside(app, root)):
         fit = placement.fit([own.bounds, inside], areas)
     # Menus and lists that have popped up belong to the app's window that was used last.
-    if next(w for w in windows if w["pid"] == window["pid"])["id"] == window["id"]:
+    if next((w for w in windows if w["pid"] == window["pid"]), window)["id"] == window["id"]:
         popups = [t.path for t in tops if t.is_popup and t.path not in app.frames.values()]
         root.children += walk.read(popups)
     by_path = {node.path: node for node in root.walk()}
