@@ -207,7 +207,8 @@ def test_a_tab_shows_its_page(client, desk):
 
 
 def test_refs_last_and_since_gives_what_changed(bench, client, desk):
-    first = client.ui_snapshot()
+    # The app learns of its focus a little after the desktop.
+    first = until(lambda: "focused" in (found := client.ui_snapshot())["text"] and found)
     doomed, remove = (client.ui_find(name=name)[0]["ref"] for name in ("Doomed", "Remove"))
     assert f'button "Doomed" [{doomed}]' in first["text"]
     assert client.ui_snapshot(since=first["snapshot_id"])["text"] == "(No change.)"
