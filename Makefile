@@ -12,7 +12,8 @@ TEST_PACKAGES := $(RUN_PACKAGES) $(call listed,tests/packages/*.txt)
 # For the TypeScript SDKs. Debian's would conflict with a Node.js from elsewhere.
 TEST_PACKAGES += $(if $(shell command -v npm),,nodejs npm)
 
-# $(call apt,PACKAGES) installs those that are missing. A|B is for one that Debian has renamed.
+# $(call apt,PACKAGES) installs those that are missing, and removes nothing.
+# Of A|B either will do, and the first that exists is taken.
 define apt
 @missing=$$(for package in $(patsubst %,'%',$(1)); do \
 	dpkg-query -Wf '$${db:Status-Status}\n' $$(echo $$package | tr '|' ' ') 2>/dev/null | grep -qx installed || echo $$package; \
@@ -21,7 +22,11 @@ if [ -n "$$missing" ]; then \
 	echo Installing $$missing; \
 	[ "$$(id -u)" = 0 ] || sudo=sudo; \
 	$$sudo apt-get update -qq; \
-	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get satisfy -qqy --no-install-recommends $$missing >/dev/null; \
+	names=$$(for package in $$missing; do case $$package in \
+		*\|*) apt-cache show $$(echo $$package | tr '|' ' ') 2>/dev/null | sed -n '1s/^Package: //p';; \
+		*) echo $$package;; \
+	esac; done); \
+	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends --no-remove $$names >/dev/null; \
 fi
 endef
 
