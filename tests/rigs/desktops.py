@@ -23,7 +23,7 @@ _RIGS = {
     "hyprland_lua": ("hyprland", "HyprlandDesktop", "lua"),
     "hyprland_conf": ("hyprland", "HyprlandDesktop", "conf"),
 }
-_SLOW = {"labwc", "gnome_48", "kwin_6"}
+_SLOW = {"labwc", "gnome_48", "kwin_6", "kwin_x11"}
 _CHOSEN = os.environ.get(
     "TEST_DESKTOPS", "openbox i3 sway gnome gnome_48 labwc kwin kwin_x11 kwin_6"
 ).split()

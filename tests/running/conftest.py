@@ -20,7 +20,7 @@ PROFILES = {
 @pytest.fixture(scope="module")
 def desktop():
     with X11Desktop() as made:
-        made.bus = make_accessible(made)
+        make_accessible(made)
         yield made
 
 

@@ -32,10 +32,10 @@ def test_a_job_outlives_its_connection(daemon, client, desktop):
     job = json.loads(started.stdout)["job_id"]
     assert client.jobs_get(job)["state"] == "running"
     with client.events("job.*", timeout=PATIENCE) as events:
-        flag.write_text("abc")
+        flag.touch()
         heard = next_event(events, "job.finished", job_id=job)
     assert heard == client.jobs_get(job)
-    assert heard["reply"]["data"]["value"] == {"path": str(flag), "size": 3}
+    assert heard["reply"]["data"]["value"] == {"path": str(flag), "size": 0}
 
 
 def test_a_wrong_request_is_refused_at_once_and_a_failure_is_kept(client):

@@ -182,7 +182,8 @@ def test_a_failed_write_or_copy_leaves_the_old_file_whole(sandbox):
     files = {"old": "precious", "linked": "dear", "tree/large": "x" * 200000, "tree/small": "y"}
     plant(home := sandbox.home, files)
     (sandbox.folder / "twin").hardlink_to(home / "linked")
-    with Daemon(sandbox, env={"DESKBRID_DESKTOP": "none"}) as daemon:
+    env = {"DESKBRID_DESKTOP": "none", "XDG_DATA_HOME": sandbox.folder / "data"}
+    with Daemon(sandbox, env=env) as daemon:
         client = daemon.client()
         resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (100000, 100000))
         for attempt in (

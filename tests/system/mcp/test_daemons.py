@@ -98,8 +98,8 @@ def test_the_user_can_pause_an_agent_as_the_manual_says(sandbox):
     sandbox.run(*DESKBRID, "control", "pause")
     assert plain.error("call", **change)["details"]["paused"]
     private.use("call", **change)
-    loop = re.search("^for socket .*", (CHECKOUT / "docs/agents.md").read_text(), re.MULTILINE)[0]
-    sandbox.run("sh", "-c", f'deskbrid() {{ {shlex.join(DESKBRID)} "$@"; }}; {loop}')
+    command = re.search("^find [^`]*", (CHECKOUT / "docs/agents.md").read_text(), re.MULTILINE)[0]
+    sandbox.run("sh", "-c", command.replace("-exec deskbrid", f"-exec {shlex.join(DESKBRID)}"))
     assert private.error("call", **change)["details"]["paused"]
     private.finish()
     assert not list(sandbox.runtime.glob("deskbrid-mcp-*"))
