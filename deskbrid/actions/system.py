@@ -8,7 +8,7 @@ from typing import Any, NotRequired, TypedDict
 
 from deskbrid import __version__
 from deskbrid.backends import ports
-from deskbrid.backends.desktop import Desktop, DesktopSource, comes_from_desktop, provide
+from deskbrid.backends.desktop import Desktop, DesktopSource, of_desktop, provide
 from deskbrid.host.libraries import require_modules
 from deskbrid.keyboard import keysyms
 from deskbrid.policy.audit import AuditLog
@@ -106,7 +106,7 @@ def _capability(
         for service in used:
             service.check()
         parts = []
-        if any(map(comes_from_desktop, declared.needs)):
+        if of_desktop(declared.needs):
             if isinstance(desktop, NotSupported):
                 raise desktop
             provided = provide(desktop, declared.name, declared.needs).values()

@@ -1,5 +1,6 @@
 """A desktop is a recipe of parts, and tells an observer what happens on it."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -95,17 +96,16 @@ class DesktopSource(ABC):
         """The desktop, attached now if need be. With none, NotSupported says why."""
 
 
-def provide(desktop: Desktop, action_name: str, needs: Iterable[type]) -> dict[type, Any]:
+def provide(desktop: Desktop, action_name: str, needs: tuple[type, ...]) -> dict[type, Any]:
     """What an action needs of the desktop; or NotSupported, with the reason."""
-    provided: dict[type, Any] = {
-        need: desktop if need is Desktop else desktop.part(need)
-        for need in needs
-        if comes_from_desktop(need)
-    }
+    provided: dict[type, Any] = {}
+    for need in of_desktop(needs):
+        provided[need] = desktop if need is Desktop else desktop.part(need)
     if reason := desktop.gaps.get(action_name):
         raise NotSupported(reason)
     return provided
 
 
-def comes_from_desktop(need: type) -> bool:
-    return need is Desktop or Port in need.__bases__
+@functools.cache
+def of_desktop(needs: tuple[type, ...]) -> list[type]:
+    return [need for need in needs if need is Desktop or Port in need.__bases__]

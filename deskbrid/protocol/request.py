@@ -21,16 +21,18 @@ class Request(NamedTuple):
     @property
     def changes_by_itself(self) -> bool:
         """A parameter can make a change of a read, as a screenshot's output does."""
-        if self.action.effect != "read":
+        if self.dry_run or self.action.effect != "read":
             return not self.dry_run
-        implied = filter(None, (self.action.params[name].implies for name in self.values))
-        return not self.dry_run and any(ACTIONS[name].effect != "read" for name in implied)
+        for name in self.values:
+            if (implied := self.action.params[name].implies) and ACTIONS[implied].effect != "read":
+                return True
+        return False
 
     @property
     def changes(self) -> bool:
-        return self.changes_by_itself or (
-            not self.dry_run and any(each.changes for each in self.inner)
-        )
+        if self.inner and not self.dry_run:
+            return any(each.changes for each in self.inner)
+        return self.changes_by_itself
 
 
 class Reply(TypedDict):

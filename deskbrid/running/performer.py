@@ -6,7 +6,7 @@ from time import monotonic
 from typing import Any
 
 from deskbrid import waiting
-from deskbrid.backends.desktop import DesktopSource, comes_from_desktop, provide
+from deskbrid.backends.desktop import DesktopSource, of_desktop, provide
 from deskbrid.backends.ports import Capture
 from deskbrid.control.events import Subscriber
 from deskbrid.control.gestures import Gestures
@@ -94,26 +94,29 @@ class Performer(ConnectionService):
             return {"dry_run": True}
         if request.is_async:
             return {"job_id": self._start_job(request)}
-        parts, services = self._parts(request), self._services
-        injected = [parts[n] if n in parts else services[n] for n in request.action.needs]
-        return request.action.handler(*injected, **request.values)
+        action, services = request.action, self._services
+        if not (action.needs or action.modules):
+            return action.handler(**request.values)
+        parts = self._parts(request)
+        injected = [parts[need] if need in parts else services[need] for need in action.needs]
+        return action.handler(*injected, **request.values)
 
     def _begin(self, request: Request, interruption: waiting.Interruption) -> None:
+        if not _is_stopped_by_pause(request):
+            return waiting.begin(request.timeout_ms, interruption)
         pauses = self._pause.count
 
         def pause_or_other() -> DeskbridError | None:
             return pause.refusal() if self._pause.count != pauses else interruption()
 
-        waiting.begin(
-            request.timeout_ms, pause_or_other if _is_stopped_by_pause(request) else interruption
-        )
+        waiting.begin(request.timeout_ms, pause_or_other)
 
     def _parts(self, request: Request) -> dict[type, Any]:
         action = request.action
         require_modules(*action.modules)
-        parts = dict.fromkeys(filter(comes_from_desktop, action.needs))
+        parts = of_desktop(action.needs)
         if not parts or action.instead_of_desktop in request.values:
-            return {Request: request, **parts}
+            return {Request: request, **dict.fromkeys(parts)}
         guard, real = self._services[LockGuard], self._services[DesktopSource].current()
         desktop = GuardedDesktop(real, self._caller.rights, guard, self._services[Gestures], action)
         try:

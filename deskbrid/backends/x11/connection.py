@@ -20,15 +20,23 @@ class Extension(NamedTuple):
     first_event: int
 
 
-class _Barrier:
-    """GetInputFocus, encoded once and with its reply unread: nearly every action sends one."""
+_GET_INPUT_FOCUS = struct.pack("=BxH", 43, 1)
 
-    _binary = struct.pack("=BxH", 43, 1)
+
+class _Encoded:
+    """A request that is too frequent to be worth python-xlib's encoding and parsing."""
+
     _data: bytes | None = None
-    _error = None
+    _error: Exception | None = None
+
+    def __init__(self, binary: bytes) -> None:
+        self._binary = binary
 
     def _parse_response(self, reply: bytes) -> None:
         self._data = reply
+
+    def _set_error(self, error: Exception) -> None:
+        self._error = error
 
 
 class Connection(Transport):
@@ -56,9 +64,12 @@ class Connection(Transport):
     def ask(self, request: Any, /, **fields: Any) -> Any:
         return self.wait(request(self, True, **fields))
 
+    def ask_encoded(self, binary: bytes) -> bytes:
+        self.send_request(request := _Encoded(binary), True)
+        return bytes(self.wait(request)._data)
+
     def sync(self) -> None:
-        self.send_request(barrier := _Barrier(), True)
-        self.wait(barrier)
+        self.ask_encoded(_GET_INPUT_FOCUS)
 
     def sync_checked(self) -> None:
         self.sync()

@@ -1,5 +1,6 @@
 """The pointer, through XTEST."""
 
+import struct
 from collections.abc import Callable
 
 from Xlib import X
@@ -14,6 +15,7 @@ from deskbrid.protocol.errors import NotSupported
 from deskbrid.protocol.records import Button, Point
 
 _MANAGER_PATIENCE = 0.5
+_ROOT_PLACE = struct.Struct("=16xhh")
 
 
 class XtestPointer(Pointer):
@@ -22,6 +24,7 @@ class XtestPointer(Pointer):
     def __init__(self, x: Connection, await_manager: Callable[[float], bool]) -> None:
         self._x, self._await_manager = x, await_manager
         self._input = FakeInput(x)
+        self._query_pointer = struct.pack("=BxHI", 38, 2, x.root)
 
     def position(self) -> Point:
         with self._x:
@@ -58,6 +61,6 @@ class XtestPointer(Pointer):
         return mapping.index(logical) + 1
 
     def _position(self) -> Point:
-        reply = self._x.ask(core.QueryPointer, window=self._x.root)
+        x, y = _ROOT_PLACE.unpack_from(self._x.ask_encoded(self._query_pointer))
         self._x.events.clear()
-        return {"x": reply.root_x, "y": reply.root_y}
+        return {"x": x, "y": y}
