@@ -108,14 +108,28 @@ class GnomeDesktop(WaylandDesktop):
         }
         self._write(folder / "metadata.json", json.dumps(metadata))
 
+    def _safe_ibus_start(self):
+        """With no systemd to start IBus, 43 forks and runs JavaScript, which often deadlocks.
+
+        That script only lowers a limit. These variables have the Shell do without it.
+        """
+        if self.version != 43:
+            return {}
+        name = "/org/gnome/shell/misc/ibusManager.js"
+        script = self.output("gresource", "extract", "/usr/lib/gnome-shell/libgnome-shell.so", name)
+        script, count = re.subn(
+            r"\(\) => {\s*try {\s*\S+rlimit_nofile[^}]*}[^}]*}\s*}", "null", script
+        )
+        assert count == 1
+        return {"G_RESOURCE_OVERLAYS": f"{name}={self._write(self.folder / 'ibus.js', script)}"}
+
     def start_server(self):
         for name in ("WAYLAND_DISPLAY", "DISPLAY", "XAUTHORITY"):
             self.env.pop(name, None)
         monitors = ["--virtual-monitor={}x{}".format(*s) for s in (self.size, self.second_size)]
+        command = "gnome-shell", "--headless", "--wayland", *monitors
         with self._log.open("a") as log:
-            self.server = self.start(
-                *("gnome-shell", "--headless", "--wayland", *monitors), stdout=log, stderr=log
-            )
+            self.server = self.start(*command, env=self._safe_ibus_start(), stdout=log, stderr=log)
 
         def has_started():
             assert self.server.poll() is None, self._log.read_text()
