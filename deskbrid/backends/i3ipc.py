@@ -16,6 +16,7 @@ GET_TREE, GET_VERSION, GET_BINDING_STATE, GET_INPUTS = 4, 7, 12, 100
 
 _MAGIC = b"i3-ipc"
 _HEADER = struct.Struct("=6sII")
+_READ_BYTES = 1 << 18
 
 
 class Ipc:
@@ -25,7 +26,7 @@ class Ipc:
         self._socket: socket.socket | None = None
 
     def ask(self, message_type: int, payload: str = "") -> Any:
-        return json.loads(self.ask_for_text(message_type, payload))
+        return parse(self.ask_for_text(message_type, payload))
 
     def ask_for_text(self, message_type: int, payload: str = "") -> str:
         body, until = payload.encode(), waiting.deadline(at_least=0.2)
@@ -38,7 +39,9 @@ class Ipc:
                 self._socket = connection
                 connection.connect(self._path)
             connection.sendall(_HEADER.pack(_MAGIC, len(body), message_type) + body)
-            _, length, _ = _HEADER.unpack(_receive(connection, _HEADER.size))
+            magic, length, _ = _HEADER.unpack(_receive(connection, _HEADER.size))
+            if magic != _MAGIC:
+                raise ConnectionError("its answer is in another protocol")
             return _receive(connection, length).decode(errors="replace")
         except OSError as error:
             self.close()  # A late reply must not pass for the next one's.
@@ -71,10 +74,17 @@ def stalled() -> BackendError:
     return timed_out("The window manager did not answer in time. It may be stopped.")
 
 
-def _receive(connection: socket.socket, count: int) -> bytes:
-    data = b""
+def parse(reply: str) -> Any:
+    try:
+        return json.loads(reply)
+    except (ValueError, RecursionError):
+        raise BackendError(f"The window manager gave no proper answer: {reply[:80]!r}.") from None
+
+
+def _receive(connection: socket.socket, count: int) -> bytearray:
+    data = bytearray()
     while len(data) < count:
-        if not (piece := connection.recv(count - len(data))):
+        if not (piece := connection.recv(min(count - len(data), _READ_BYTES))):
             raise ConnectionError("it has gone away")
         data += piece
     return data

@@ -59,7 +59,7 @@ class Ipc:
                 answer, end = decoder.raw_decode(text := text.lstrip())
                 answers.append(answer)
                 text = text[end:]
-        except ValueError:
+        except (ValueError, RecursionError):
             raise BackendError(f"Hyprland gave no proper answer: {text[:80]!r}.") from None
         return answers
 

@@ -1,6 +1,5 @@
 """Sway's windows and workspaces. Commands hold only numbers and fixed words, never a name."""
 
-import json
 import threading
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -56,7 +55,7 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
             raise i3ipc.stalled()
         try:
             if (text := self._ipc.ask_for_text(i3ipc.GET_TREE)) != self._tree_text:
-                self._read(json.loads(text))
+                self._read(i3ipc.parse(text))
                 self._tree_text = text
             return self._windows
         finally:

@@ -129,7 +129,12 @@ class Connection(Channel):
         if target is None or opcode >= len(target.interface.events):
             return
         _, name, signature, makes = target.interface.events[opcode]
-        values = wire.decode(event, signature, self._descriptors_in.popleft)
+        try:
+            values = wire.decode(event, signature, self._descriptors_in.popleft)
+        except (ValueError, IndexError) as error:
+            # Whichever thread met it, the listener must see the end too.
+            self.socket.shutdown(socket.SHUT_RDWR)
+            raise self._disconnected() from error
         for index, kind in enumerate(signature):
             if kind == "n":
                 values[index] = self._make(makes, values[index])

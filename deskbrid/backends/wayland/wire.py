@@ -6,6 +6,7 @@ string, a an array, o an object, n a new object and h a file descriptor.
 
 import struct
 from collections.abc import Callable, Sequence
+from sys import byteorder
 from typing import Any
 
 HEADER = struct.Struct("=II")
@@ -48,13 +49,14 @@ def address(message: bytes) -> tuple[int, int]:
 
 
 def decode(message: bytes, signature: str, next_descriptor: Callable[[], int]) -> list[Any]:
+    """Raises ValueError if the message ends before its arguments do."""
     values: list[Any] = []
     position = HEADER.size
     for kind in signature:
         if kind == "h":
             values.append(next_descriptor())
             continue
-        (number,) = (_INT if kind in "if" else _UINT).unpack_from(message, position)
+        number = int.from_bytes(message[position : position + 4], byteorder, signed=kind in "if")
         position += 4
         if kind in "sa":
             data = message[position : position + number]
@@ -62,4 +64,6 @@ def decode(message: bytes, signature: str, next_descriptor: Callable[[], int]) -
             values.append(data if kind == "a" else data[:-1].decode(errors="replace"))
         else:
             values.append(number / 256 if kind == "f" else number)
+    if position > len(message):
+        raise ValueError("a message is shorter than its arguments")
     return values
