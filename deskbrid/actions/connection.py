@@ -9,6 +9,7 @@ from deskbrid.control.events import Subscriber
 from deskbrid.policy.rights import Caller
 from deskbrid.protocol.action import ACTIONS, action, find_action
 from deskbrid.protocol.errors import DeskbridError
+from deskbrid.protocol.events import DESKTOP_EVENTS
 from deskbrid.protocol.parameters import Param
 
 
@@ -61,9 +62,11 @@ def subscribe(
     With no patterns, every event comes. The reply lists the patterns that are now active, and
     comes before the first event.
     """
-    with contextlib.suppress(DeskbridError):
-        source.current()
-    subscriber.subscribe(events or ["*"], initial=initial)
+    patterns = events or ["*"]
+    if any(map(DESKTOP_EVENTS.intersection, subscriber.matches(patterns).values())):
+        with contextlib.suppress(DeskbridError):
+            source.current()
+    subscriber.subscribe(patterns, initial=initial)
     return {"events": subscriber.patterns}
 
 

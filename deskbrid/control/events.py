@@ -14,7 +14,7 @@ from deskbrid.protocol.phrases import did_you_mean, nearest, quote
 from deskbrid.services import ConnectionService
 
 Happening = tuple[str, Mapping[str, object]]
-_BATCH = 256
+_BATCH_BYTES = 1 << 16
 
 
 class Hearing(Protocol):
@@ -115,23 +115,26 @@ class Subscriber(ConnectionService):
         self._patterns: dict[str, list[str]] = {}
         self._ready = threading.Condition()
         self._queue: deque[_Queued] = deque()
-        self._dropped = self._last_dropped_seq = 0
+        self._bytes = self._dropped = self._last_dropped_seq = 0
         self._paused = self._closed = False
 
     @property
     def patterns(self) -> list[str]:
         return list(self._patterns)
 
-    def subscribe(self, patterns: list[str], *, initial: bool) -> None:
-        """Events wait until `resume`, so that the reply can go out first."""
+    def matches(self, patterns: list[str]) -> dict[str, list[str]]:
+        """The events of each pattern, or the reason why it cannot be added."""
         if len({*self._patterns, *patterns}) > limits.EVENT_PATTERNS:
             raise InvalidParams(
                 f"A connection has a limit of {limits.EVENT_PATTERNS} event patterns.",
                 limit="event_patterns",
                 value=limits.EVENT_PATTERNS,
             )
-        added = {pattern: self._matching(pattern) for pattern in patterns}
-        before = self.wanted
+        return {pattern: self._matching(pattern) for pattern in patterns}
+
+    def subscribe(self, patterns: list[str], *, initial: bool) -> None:
+        """Events wait until `resume`, so that the reply can go out first."""
+        added, before = self.matches(patterns), self.wanted
         with self._hub.lock:
             self._paused = True
             self._use({**self._patterns, **added})
@@ -176,6 +179,7 @@ class Subscriber(ConnectionService):
             self._use({p: n for p, n in self._patterns.items() if patterns and p not in patterns})
             ended = before - self.wanted - {"job.finished"}
             self._queue = deque(queued for queued in self._queue if queued.name not in ended)
+            self._bytes = sum(len(queued.line) for queued in self._queue)
         self._hub.demand_changed(before ^ self.wanted)
 
     def _use(self, patterns: dict[str, list[str]]) -> None:
@@ -210,11 +214,18 @@ class Subscriber(ConnectionService):
         with self._ready:
             if self._closed:
                 return
-            if len(self._queue) == limits.QUEUED_EVENTS:
+            self._bytes += len(queued.line)
+            while self._queue and (
+                len(self._queue) == limits.QUEUED_EVENTS or self._bytes > limits.QUEUED_EVENT_BYTES
+            ):
                 self._dropped += 1
-                self._last_dropped_seq = self._queue.popleft().seq
+                self._last_dropped_seq = self._take_oldest().seq
             self._queue.append(queued)
             self._ready.notify()
+
+    def _take_oldest(self) -> _Queued:
+        self._bytes -= len(self._queue[0].line)
+        return self._queue.popleft()
 
     def wait(self) -> bool:
         """Block until there is something to take; False once closed."""
@@ -226,7 +237,9 @@ class Subscriber(ConnectionService):
         with self._ready:
             if self._paused:
                 return b""
-            lines = [self._queue.popleft().line for _ in range(min(_BATCH, len(self._queue)))]
+            lines, rest = [], max(0, self._bytes - _BATCH_BYTES)
+            while self._bytes > rest:
+                lines.append(self._take_oldest().line)
             if self._dropped:
                 count = {"count": self._dropped}
                 lines.insert(0, Published("events.dropped", count, self._last_dropped_seq).line())

@@ -33,3 +33,9 @@ EVENTS = {
     "events.dropped": "This subscriber's queue overflowed: count. Sent whatever the patterns.",
 }
 RAW_INPUT_EVENTS = frozenset({"input.key", "input.button"})
+#: Those that begin only once the daemon has attached to a desktop.
+DESKTOP_EVENTS = frozenset(
+    name
+    for name in EVENTS
+    if name.startswith(("window.", "workspace.", "monitor.", "clipboard.", "input.", "desktop."))
+)
