@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 # Long enough for another client to type some pages.
 _QUEUE_PATIENCE = 120
 _STOP_PATIENCE = 12
+_RETRY_SECONDS = 0.2
 
 
 class Gestures(Service):
@@ -24,7 +25,10 @@ class Gestures(Service):
     def __init__(self, guard: LockGuard, hold_seconds: float = limits.HOLD_SECONDS) -> None:
         self._guard, self._hold_seconds = guard, hold_seconds
         self._lock = threading.RLock()
-        self._holds: dict[Hashable, tuple[threading.Timer, Callable[[], None]]] = {}
+        self._holds: dict[Hashable, tuple[threading.Timer, Callable[[bool], None]]] = {}
+        #: The releases that a stalled desktop has yet to confirm, oldest first.
+        self._owed: dict[Hashable, Callable[[bool], None]] = {}
+        self._retry = waiting.Lull(_RETRY_SECONDS, self._settle_unasked)
         self._stopped = False
 
     def __enter__(self) -> None:
@@ -33,6 +37,7 @@ class Gestures(Service):
             # A pause stops even a first key. The request of a client that has left is still done.
             with contextlib.suppress(BackendError):
                 waiting.stop_if_interrupted()
+            self._settle()
             self.check_unlocked()
         except BaseException:
             self._lock.release()
@@ -91,7 +96,7 @@ class Gestures(Service):
         self._forget(what)
         timer = threading.Timer(self._hold_seconds, expire)
         timer.daemon = True
-        self._holds[what] = timer, lambda: set_pressed(False)
+        self._holds[what] = timer, set_pressed
         timer.start()
         try:
             set_pressed(True)
@@ -101,7 +106,28 @@ class Gestures(Service):
 
     def let_go(self, what: Hashable, set_pressed: Callable[[bool], None]) -> None:
         self._forget(what)
-        set_pressed(False)
+        self._owed.pop(what, None)
+        try:
+            set_pressed(False)
+        except DeskbridError as error:
+            if error.details.get("timed_out"):
+                self._owed[what] = set_pressed
+                self._retry.poke()
+            raise
+
+    def _settle(self) -> None:
+        """No input may follow a key that is still down by mistake."""
+        for what, set_pressed in list(self._owed.items()):
+            try:
+                self.let_go(what, set_pressed)
+            except DeskbridError:
+                # Otherwise the desktop has gone, and the key with it.
+                if what in self._owed:
+                    raise
+
+    def _settle_unasked(self) -> None:
+        with self._lock, contextlib.suppress(DeskbridError):
+            self._settle()
 
     @contextlib.contextmanager
     def pressing(self, what: Hashable, set_pressed: Callable[[bool], None]) -> Iterator[None]:
@@ -137,10 +163,8 @@ class Gestures(Service):
     def release(self, *held: Hashable) -> None:
         """Call inside a gesture. It does not fail."""
         for what in held:
-            release = self._holds[what][1]
-            self._forget(what)
             try:
                 with waiting.apart():
-                    release()
+                    self.let_go(what, self._holds[what][1])
             except DeskbridError as error:
                 log.warning("A held key or button was not released: %s", error.message)

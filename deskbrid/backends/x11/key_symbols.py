@@ -1,11 +1,13 @@
 """Changing the symbols on some keys, and putting back exactly what was there."""
 
+import contextlib
 import itertools
 import struct
 from collections.abc import Mapping, Sequence
 
 from deskbrid.backends.x11 import extensions
 from deskbrid.backends.x11.connection import Connection
+from deskbrid.protocol.errors import BackendError
 
 # The key's type in each of four groups, its group count, its width and its symbol count.
 _ROW = struct.Struct("=4sBBH")
@@ -30,7 +32,9 @@ class KeySymbols:
     def override(self, symbols: Mapping[int, tuple[int, int]]) -> None:
         """Give these keys two symbols each. All others get their own back."""
         # Earlier errors, such as from a window that has closed, are not this request's.
-        self._x.sync()
+        # A stalled server is sent the change all the same, or keys would never get theirs back.
+        with contextlib.suppress(BackendError):
+            self._x.sync()
         self._x.refusals.clear()
         rows = self._original | {
             keycode: _ROW.pack(_TWO_LEVEL_TYPE, 1, 2, 2) + struct.pack("=II", *pair)

@@ -226,12 +226,15 @@ class XtestKeyboard(Keyboard, KeyboardLayouts):
             yield
         finally:
             if locks or other_group:
-                # If the keys themselves toggled a lock, that stands.
-                after = (self._xkb_state().locked_mods ^ locks) & locks
-                self._lock(
-                    affect_locks=locks, locks=after, lock_group=other_group, group=state.group
-                )
-                self._x.flush()
+                after = locks
+                try:
+                    # If the keys themselves toggled a lock, that stands.
+                    after &= ~self._xkb_state().locked_mods
+                finally:
+                    self._lock(
+                        affect_locks=locks, locks=after, lock_group=other_group, group=state.group
+                    )
+                    self._x.flush()
 
     def _lock(self, **fields: int) -> None:
         device = extensions.XKB_CORE_KEYBOARD
