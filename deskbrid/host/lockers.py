@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _SAVERS = [f"org.{maker}.ScreenSaver" for maker in ("freedesktop", "gnome", "xfce", "mate")]
 _SAVERS += ["org.cinnamon.ScreenSaver"]
-_RETRY_SECONDS = 5
+_RETRY_SECONDS, _SECOND_CHANCE_SECONDS = 5, 0.25
 
 
 class _Source:
@@ -41,6 +41,7 @@ class _Source:
         #: The count of signals and the desktop that the answer is good for.
         self._known: tuple[int, object] = (-1, None)
         self._is_locked, self._retry_at = False, 0.0
+        self._hangs = False
 
     def is_locked(self, desktop: Desktop) -> bool:
         with self._lock:
@@ -49,8 +50,14 @@ class _Source:
             if not is_current and monotonic() >= self._retry_at:
                 # Every client relies on the answer, so no one's timeout may cut it short.
                 with waiting.apart():
-                    self._refresh(desktop, now)
+                    (self._refresh_aside if self._hangs else self._refresh)(desktop, now)
             return self._is_locked
+
+    def _refresh_aside(self, desktop: Desktop, now: tuple[int, object]) -> None:
+        """What has hung once must not hold up all input again and again."""
+        self._retry_at = monotonic() + _RETRY_SECONDS
+        (asking := threading.Thread(target=self._refresh, args=(desktop, now), daemon=True)).start()
+        asking.join(_SECOND_CHANCE_SECONDS)
 
     def _refresh(self, desktop: Desktop, now: tuple[int, object]) -> None:
         try:
@@ -58,17 +65,19 @@ class _Source:
                 self._listen(connection, self._heard)
                 self._connection = connection
             self._is_locked, self._known = self._ask(desktop), now
+            self._hangs, self._retry_at = False, 0
         except NotSupported:
             self._is_locked, self._retry_at = False, monotonic() + _RETRY_SECONDS
+            self._hangs = False
         except DeskbridError:
             # A locker that hangs is as it last was.
-            self._retry_at = monotonic() + _RETRY_SECONDS
+            self._hangs, self._retry_at = True, monotonic() + _RETRY_SECONDS
 
     def _heard(self, signal: Heard) -> None:
         # A saver can announce the lock and then be too busy to answer.
         self._is_locked |= signal.member == "ActiveChanged" and signal.body == (True,)
         self._signals += 1
-        self._retry_at = 0
+        self._hangs, self._retry_at = False, 0
 
 
 class Lockers(Service):
