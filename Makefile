@@ -30,7 +30,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: run test test-all bench lint generate record tools install uninstall deb clean
+.PHONY: run test test-all bench soak lint generate record tools install uninstall deb clean
 
 run:
 	$(call apt,$(RUN_PACKAGES))
@@ -46,6 +46,11 @@ test-all: lint
 bench: tools
 	$(call apt,$(call listed,tests/packages/bench/*.txt))
 	$(VENV)/python -m tests.bench $(ONLY)
+
+SEED ?= 1
+REQUESTS ?= 1000000
+soak: tools
+	$(VENV)/python -m tests.soak $(SEED) $(REQUESTS) $(ONLY)
 
 lint: tools
 	$(VENV)/ruff check

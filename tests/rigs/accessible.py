@@ -46,7 +46,8 @@ def make_accessible(desktop):
         desktop.env["QT_QPA_PLATFORM"] = "wayland"
     if not hasattr(desktop, "bus"):
         desktop.bus = PrivateBus(desktop)
-    desktop.bus.serve("org.a11y.Bus", "/usr/libexec/at-spi-bus-launcher", "--launch-immediately")
+    launcher = "/usr/libexec/at-spi-bus-launcher", "--launch-immediately"
+    desktop.accessibility = desktop.bus.serve("org.a11y.Bus", *launcher)
     return desktop
 
 

@@ -149,6 +149,7 @@ def _flags(mime_type, selection):
 class SwayDesktop(WaylandDesktop):
     name = "sway"
     unsupported = frozenset({"windows.maximize", "monitor.set_primary"})
+    more_config = ""
 
     @property
     def keeps_monitors_on(self):
@@ -157,7 +158,7 @@ class SwayDesktop(WaylandDesktop):
 
     def launch(self, log):
         config = _SWAY_CONFIG.format(size="{}x{}".format(*self.size), report=self.report)
-        (self.folder / "sway.conf").write_text(config)
+        (self.folder / "sway.conf").write_text(config + self.more_config)
         return self.start_headless("sway", "-c", self.folder / "sway.conf", log=log)
 
     def swaymsg(self, *words):
