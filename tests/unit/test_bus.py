@@ -146,6 +146,13 @@ def test_closed_connections_leave_nothing_behind(bus):
     until(lambda: held() <= before)
 
 
+def test_polkit_is_not_blamed_for_a_service_that_does_not_ask_it():
+    denied = "org.freedesktop.DBus.Error.AccessDenied"
+    error = translate(Peer("org.example.Portal", "The portal"), "Take", denied, "Not allowed")
+    assert error.code == "permission_denied"
+    assert error.message == "The portal refused Take: Not allowed."
+
+
 def test_a_service_whose_unit_is_missing_is_not_supported():
     error = translate(
         Peer("org.bluez", "BlueZ"),

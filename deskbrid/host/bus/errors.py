@@ -23,6 +23,8 @@ class Peer(NamedTuple):
     title: str
     #: What to do when it is missing.
     remedy: str = "Start it, then try again."
+    #: Whether it is polkit that decides who may call it.
+    asks_polkit: bool = False
 
     def missing(self, **details: object) -> NotSupported:
         return NotSupported(f"{self.title} is not running. {self.remedy}", **details)
@@ -62,7 +64,7 @@ def translate(peer: Peer, method: str, name: str, text: str) -> DeskbridError:
     if word in ("Timeout", "TimedOut"):
         return timed_out(message, bus_error=name)
     kind = _BY_LAST_WORD.get(word, BackendError)
-    if kind is PermissionDenied:
+    if kind is PermissionDenied and peer.asks_polkit:
         message = f"{message} {ASK_AN_ADMINISTRATOR}"
     return kind(message, bus_error=name)
 

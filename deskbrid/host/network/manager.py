@@ -54,7 +54,12 @@ class NetworkInterface(TypedDict):
 
 class NetworkManager(SystemService):
     mechanism = "NetworkManager"
-    peer = Peer(NAME, "NetworkManager", "Install and start it: apt install network-manager")
+    peer = Peer(
+        NAME,
+        "NetworkManager",
+        "Install and start it: apt install network-manager",
+        asks_polkit=True,
+    )
     root = "/org/freedesktop/NetworkManager", NAME
 
 

@@ -37,7 +37,9 @@ class LoginSession(TypedDict):
 
 class Logind(SystemService):
     mechanism = "logind"
-    peer = Peer(_NAME, "logind", "Boot the machine with systemd, or: apt install elogind")
+    peer = Peer(
+        _NAME, "logind", "Boot the machine with systemd, or: apt install elogind", asks_polkit=True
+    )
     root = "/org/freedesktop/login1", f"{_NAME}.Manager"
 
     def sessions(self) -> list[LoginSession]:

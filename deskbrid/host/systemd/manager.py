@@ -12,7 +12,7 @@ NAME = "org.freedesktop.systemd1"
 ROOT = "/org/freedesktop/systemd1", f"{NAME}.Manager"
 UNIT, SERVICE = f"{NAME}.Unit", f"{NAME}.Service"
 PEERS = {
-    "system": Peer(NAME, "systemd", "Boot the machine with systemd."),
+    "system": Peer(NAME, "systemd", "Boot the machine with systemd.", asks_polkit=True),
     "user": Peer(
         NAME,
         "The user's systemd",
