@@ -1,5 +1,6 @@
 """What only GNOME can get wrong, with the extension loaded."""
 
+import contextlib
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,8 +8,11 @@ import pytest
 from jeepney import DBusErrorResponse
 from PIL import Image
 
-from deskbrid import BackendError, InvalidParams, NotSupported, PermissionDenied
+from deskbrid import BackendError, InvalidParams, NotFound, NotSupported, PermissionDenied
 from deskbrid.backends.gnome.bundle import UUID
+from deskbrid.backends.gnome.shell import Extension
+from deskbrid.host.bus.connection import Connection
+from deskbrid.host.bus.remote import THE_BUS
 from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon, next_event
 from tests.rigs.desktops import desktops
@@ -16,10 +20,10 @@ from tests.rigs.gnome import SHELL
 from tests.rigs.lending import Lender
 from tests.rigs.pictures import BLUE, RED, box_of, centre
 from tests.rigs.poll import PATIENCE, becomes, until
-from tests.rigs.sandbox import DESKBRID, end
+from tests.rigs.sandbox import DESKBRID, end, stopped
 
 EXTENSION = SHELL, "/org/deskbrid/Shell", "org.deskbrid.Shell"
-KEY_D = 32
+KEY_D, KEY_SHIFT, SHIFT_MASK = 32, 42, 1
 
 
 @pytest.fixture(scope="module", params=[each for each in desktops() if "gnome" in each.id])
@@ -269,3 +273,76 @@ def test_text_is_exact_while_an_input_method_is_on(desktop, client, apps, kind):
     assert client.input_layout_set("hangul")["is_active"]
     client.input_keyboard("type", text="gksrmf 한글\n")
     becomes(app.text, "gksrmf 한글\n")
+
+
+def test_a_held_key_does_not_repeat_into_the_password_prompt(desktop, client, apps):
+    app = apps.gtk()
+    client.input_keyboard("down", key="shift")
+    client.input_mouse("move", 5, 5)
+    assert desktop.script("global.get_pointer()[2]") == SHIFT_MASK
+    desktop.lock()
+    becomes(lambda: desktop.script("global.get_pointer()[2]"), 0)
+    desktop.lock(False)
+    until(app.is_active)
+    client.input_keyboard("combo", keys="shift+a")
+    becomes(app.text, "A")
+
+
+def test_layouts_that_change_while_a_keymap_is_borrowed(desktop, client, apps):
+    app = apps.gtk()
+    client.input_keyboard("down", key="日")
+    desktop.set_layout("de,us")
+    client.input_layout_set("us")
+    client.input_keyboard("type", text="zy")
+    becomes(app.text, "日zy")
+
+
+def test_a_desktop_past_the_largest_texture_does_not_crash_the_shell(desktop):
+    with type(desktop)("8000x64") as wide, Daemon(wide) as daemon:
+        wide.add_monitor()
+        client = daemon.client()
+        strip = {"x": 0, "y": 0, "width": 8900, "height": 8}
+        assert client.screenshot(region=strip)["width"] == 8900
+        second = client.monitor_set_scale(client.monitor_list()[1]["name"], 2)
+        with pytest.raises(InvalidParams, match="Capture one monitor"):
+            client.screenshot()
+        assert client.screenshot(monitor=second["name"])["width"] == wide.second_size[0]
+
+
+def test_an_area_on_no_monitor_does_not_crash_the_shell(desktop):
+    """The daemon asks for one only if a monitor has gone since it looked."""
+    with contextlib.closing(Connection(desktop.bus.address, THE_BUS)) as bus:
+        extension = Extension(bus)
+        with extension.attach(), pytest.raises(NotFound, match="monitor has gone"):
+            ours, theirs = socket.socketpair()
+            with ours, theirs:
+                extension.ask("Capture", "aha(iiii)", [theirs.fileno()], [(5000, 0, 10, 10)])
+
+
+def test_uinput_is_refused_and_not_ignored(desktop):
+    with Daemon(desktop, env={"DESKBRID_INPUT": "uinput"}) as daemon:
+        client = daemon.client()
+        with pytest.raises(NotSupported, match="without DESKBRID_INPUT"):
+            client.input_keyboard("key", key="a")
+        with pytest.raises(NotSupported, match="without DESKBRID_INPUT"):
+            client.input_mouse("move", 5, 5)
+        assert client.input_layouts_list()
+
+
+def test_input_just_as_idleness_begins_leaves_no_watch_on_every_key(desktop):
+    def ask(*call):
+        monitor = SHELL, "/org/gnome/Mutter/IdleMonitor/Core", "org.gnome.Mutter.IdleMonitor"
+        return desktop.bus.call(*monitor, *call)[0]
+
+    with Daemon(desktop, config={"idle_seconds": 1}) as daemon:
+        assert daemon.client().system_idle()
+        for _ in range(3):
+            desktop.physical_tap(KEY_SHIFT)
+        with stopped(daemon.process):
+            until(lambda: ask("GetIdletime") > 1100)
+            desktop.physical_tap(KEY_SHIFT)
+        # Mutter numbers watches as they are made.
+        before = ask("AddUserActiveWatch")
+        for _ in range(10):
+            desktop.physical_tap(KEY_SHIFT)
+        assert ask("AddUserActiveWatch") - before < 5

@@ -8,7 +8,7 @@ from deskbrid import __version__
 UUID = "deskbrid@deskbrid"
 _LEGACY, _MODULES = range(43, 45), range(45, 51)
 VERSIONS = range(_LEGACY.start, _MODULES.stop)
-_BODY = ("common", "windows", "input", "keymap", "primary", "service")
+_BODY = ("common", "windows", "input", "keymap", "capture", "primary", "service")
 
 
 def files(shell_version: int) -> dict[str, bytes]:

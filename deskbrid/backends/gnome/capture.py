@@ -84,7 +84,7 @@ class ShellCapture(Capture):
         if count > 1:
             shown = [each for each in self._monitors.monitors() if overlap(each, region)]
             # Each strip gets the highest scale that it touches, and must end on a whole pixel.
-            scale = max(each["scale"] for each in shown)
+            scale = max((each["scale"] for each in shown), default=1.0)
             is_spanned = any(
                 each["scale"] == scale and (overlap(each, region) or each)["height"] == step
                 for each in shown

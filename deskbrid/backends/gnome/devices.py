@@ -36,6 +36,8 @@ class KeyState(NamedTuple):
     is_borrowed: bool = False
     #: The name of an input method that would turn the keys into other text.
     input_method: str = ""
+    #: Our keys that are down, if that can be told. The lock screen releases them.
+    held: Sequence[int] | None = None
 
 
 class Devices(Pointer):

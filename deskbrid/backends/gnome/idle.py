@@ -20,17 +20,18 @@ class IdleMonitor(Idle):
         self._observer, self._threshold = observer, threshold
         self._lock, self._is_idle = threading.Lock(), False
         self._remote.listen("WatchFired", self._on_watch)
-        self._remote.call("AddIdleWatch", "t", max(1, round(threshold * 1000)))
+        with self._lock:
+            (self._watch,) = self._remote.call("AddIdleWatch", "t", max(1, round(threshold * 1000)))
 
     def idle_seconds(self) -> float:
         return float(self._remote.call("GetIdletime")[0] / 1000)
 
-    def _on_watch(self, _: Heard) -> None:
-        threading.Thread(target=self._tell, name="idle", daemon=True).start()
+    def _on_watch(self, signal: Heard) -> None:
+        threading.Thread(target=self._tell, args=signal.body, name="idle", daemon=True).start()
 
-    def _tell(self) -> None:
+    def _tell(self, watch: int) -> None:
         with self._lock, contextlib.suppress(DeskbridError):
-            if not self._is_idle:
+            if watch == self._watch:
                 # First, or input that comes just now would be missed.
                 self._remote.call("AddUserActiveWatch")
             if (is_idle := self.idle_seconds() >= self._threshold - 0.002) == self._is_idle:

@@ -150,7 +150,11 @@ class ShellKeyboard(Keyboard):
         state = self._devices.key_state()
         if not state.is_borrowed:
             self._own = None
-        return self._keymap.at(state.serial), state
+        if state.held is not None:
+            self._held = {sym: key for sym, key in self._held.items() if key in state.held}
+        keymap = self._keymap.at(state.serial)
+        # A borrowed keymap has one layout, and the user's can replace it at any time.
+        return keymap, state if len(keymap.layout_names) > 1 else state._replace(layout=0)
 
     def _spell(self, wanted: Sequence[int]) -> tuple[list[Stroke], int]:
         """Strokes for the start of the text."""

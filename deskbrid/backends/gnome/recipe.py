@@ -30,6 +30,8 @@ _NEED_EXTENSION = (
     *(ports.Workspaces, ports.Visibility, ports.KeyboardLayouts, "input.mouse.position"),
 )
 _BIND_SECONDS = 0.15
+# Its keys would make the detour through IBus, and their modifiers would overtake them.
+_NO_UINPUT = "On GNOME, uinput cannot type exactly. Start the daemon without DESKBRID_INPUT."
 
 
 def attach(session: Session, observer: Observer, options: Options) -> Desktop:
@@ -81,6 +83,8 @@ def attach(session: Session, observer: Observer, options: Options) -> Desktop:
                 quiet.let_app_settle(seat.focus().pid)
         desktop.add(devices)
         desktop.add(ShellKeyboard(devices, wayland, seat))
+        if options.prefers_uinput:
+            desktop.gaps.update(dict.fromkeys((ports.Keyboard, ports.Pointer), _NO_UINPUT))
         desktop.add(clipboard := MutterClipboard(bus, observer, primary))
         cleanup.callback(clipboard.copies.stop)
         clipboard.copies.start()

@@ -22,6 +22,8 @@ class Devices {
     constructor() {
         this._keyboard = newDevice('KEYBOARD');
         this._pointer = newDevice('POINTER');
+        /** The keys that are down. */
+        this.held = new Set();
     }
 
     end() {
@@ -34,13 +36,22 @@ class Devices {
         // Keys for a text field make a detour through IBus while their modifiers go straight on,
         // so fast ones would arrive in the wrong case. With no source there is no detour.
         Main.inputMethod._currentSource = null;
-        for (const change of changes) {
-            const state = change > 0 ? Clutter.KeyState.PRESSED : Clutter.KeyState.RELEASED;
-            this._keyboard.notify_key(GLib.get_monotonic_time(), Math.abs(change) - XKB_OFFSET, state);
-        }
+        changes.forEach(change => this._key(Math.abs(change), change > 0));
         await settled().finally(() => {
             Main.inputMethod._currentSource = InputSources.getInputSourceManager().currentSource;
         });
+    }
+
+    releaseKeys() {
+        [...this.held].reverse().forEach(code => this._key(code, false));
+    }
+
+    _key(code, pressed) {
+        if (pressed === this.held.has(code))
+            return;
+        this.held[pressed ? 'add' : 'delete'](code);
+        const state = pressed ? Clutter.KeyState.PRESSED : Clutter.KeyState.RELEASED;
+        this._keyboard.notify_key(GLib.get_monotonic_time(), code - XKB_OFFSET, state);
     }
 
     move(x, y) {

@@ -16,8 +16,6 @@ class Keymap {
         this._sources = InputSources.getInputSourceManager();
         this._handlers = new Handlers();
         this._handlers.add(global.backend, 'keymap-changed keymap-layout-group-changed', () => this.serial++);
-        // A password must be typed with the user's own layout.
-        this._handlers.add(Main.sessionMode, 'updated', () => this.giveBack().catch(logError));
     }
 
     end() {
@@ -29,7 +27,7 @@ class Keymap {
         const source = this._sources.currentSource;
         return {
             serial: this.serial,
-            layout: this.borrower ? 0 : this._manager.currentLayout?.groupIndex ?? 0,
+            layout: this._manager.currentLayout?.groupIndex ?? 0,
             modifiers: global.get_pointer()[2] & CORE_MODIFIERS,
             is_borrowed: this.borrower !== null,
             input_method: source?.type === 'ibus' ? source.displayName : '',

@@ -60,7 +60,7 @@ const METHODS = {
 
     Layouts: ['', ({keymap}) => keymap.layouts()],
     SetLayout: ['u', ({keymap}, index) => keymap.activate(index)],
-    KeyState: ['', ({keymap}) => keymap.describe()],
+    KeyState: ['', ({keymap, client}) => ({...keymap.describe(), held: [...client.devices.held]})],
     BorrowKeymap: ['a(uau)', async ({keymap, client}, keys) => {
         refuseWhileLocked();
         await keymap.borrow(client, keys);
@@ -104,16 +104,7 @@ const METHODS = {
         return settled();
     }],
 
-    // Writes each area to its socket as PNG. All are taken at once, and compressed side by side.
-    Capture: ['ah a(iiii)', ({invocation}, _, areas) =>
-        Promise.all(streamsOf(invocation).map(async (stream, index) => {
-            try {
-                refuseWhileLocked();
-                await finished(new Shell.Screenshot(), 'screenshot_area', ...areas[index], stream.output_stream);
-            } finally {
-                stream.close(null);
-            }
-        })).then(() => null)],
+    Capture: ['ah a(iiii)', ({invocation}, _, areas) => capture(areas, streamsOf(invocation))],
 
     Primary: ['', ({primary, client}) => primary.describe(client)],
     ReadPrimary: ['h s u', ({primary, invocation}, _, name, limit) =>
@@ -137,6 +128,14 @@ class Service {
         this._clients = new Map();
         const ring = () => this._clients.forEach(client => client.ring());
         this._parts = {windows: new Windows(ring), keymap: new Keymap(), primary: new Primary()};
+        this._handlers = new Handlers();
+        // A password must be typed with the user's own layout, and with no key of ours repeating.
+        this._handlers.add(Main.sessionMode, 'updated', () => {
+            if (!Main.sessionMode.isLocked)
+                return;
+            this._clients.forEach(client => client.devices.releaseKeys());
+            this._parts.keymap.giveBack().catch(logError);
+        });
         const handlers = {AttachAsync: (_, call) => this._answer(call, () => this._attach(call))};
         for (const [name, [, method]] of Object.entries(METHODS)) {
             handlers[`${name}Async`] = (args, invocation) => this._answer(invocation, () => {
@@ -155,6 +154,7 @@ class Service {
     // keep their ids and subscribers see none of them close.
     disable() {
         this._object.unexport();
+        this._handlers.end();
         [...this._clients.keys()].forEach(name => this._detach(name));
         Object.values(this._parts).forEach(part => part.end());
         this._object = this._parts = null;
