@@ -123,7 +123,8 @@ class Performer(ConnectionService):
             return {Request: request, **provide(desktop, action.name, action.needs)}
         except NotSupported:
             # GNOME switches its extensions off while the screen is locked.
-            if Gestures in action.needs or Capture in action.needs:
+            reads_trees = (action.acts_as or action.name).startswith("ui.")
+            if Gestures in action.needs or Capture in action.needs or reads_trees:
                 guard.refuse_if_locked()
             raise
 

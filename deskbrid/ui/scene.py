@@ -37,6 +37,8 @@ class Scene:
         self._no_bus = ""
 
     def refresh(self) -> Sequence[Window]:
+        # A tree shows what a screenshot would.
+        self.accessibility.guard.refuse_if_locked()
         self.windows = self.windows_port.windows()
         try:
             apps = self.accessibility.apps()

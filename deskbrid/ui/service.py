@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from deskbrid import waiting
+from deskbrid.control.screen_lock import LockGuard
 from deskbrid.host.bus.buses import Bus, SessionBus
 from deskbrid.host.bus.errors import Peer
 from deskbrid.host.bus.remote import THE_BUS, Remote
@@ -65,8 +66,8 @@ class Accessibility(Service):
 
     mechanism = "AT-SPI, or else OCR"
 
-    def __init__(self, bus: AccessibilityBus, reader: ScreenReader) -> None:
-        self.bus, self.reader = bus, reader
+    def __init__(self, bus: AccessibilityBus, reader: ScreenReader, guard: LockGuard) -> None:
+        self.bus, self.reader, self.guard = bus, reader, guard
         #: Rises with each event that `listening` hears.
         self.changes = 0
         self._lock = threading.Lock()

@@ -50,6 +50,10 @@ def test_nothing_reaches_a_locked_screen(desktop, client, apps, name):
         client.screenshot,
         client.screenshot_ocr,
         lambda: client.wait_for("screenshot_stable"),
+        client.ui_snapshot,
+        lambda: client.ui_find(role="textbox"),
+        lambda: client.ui_get_text(role="textbox"),
+        lambda: client.wait_for("element_gone", params={"name": "Save"}),
     ):
         with pytest.raises(PermissionDenied, match="locked"):
             attempt()
