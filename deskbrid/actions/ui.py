@@ -122,7 +122,7 @@ def snapshot(
     if format == "text":
         return {**result, "text": taken.text()}
     result["elements"] = scene.elements_of(taken.view, [entry.node for entry in taken.entries])
-    return {**result, "removed": taken.gone} if since else result
+    return {**result, "removed": taken.gone} if taken.before is not None else result
 
 
 @action("ui.find", effect="read", example={"role": "button"}, modules=JEEPNEY, check=check_locator)

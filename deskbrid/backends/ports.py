@@ -97,6 +97,8 @@ class Surface:
     content: Rect
     #: The same with the app's shadows.
     buffer: Rect
+    #: Whether it keeps input from its app's other windows. None if the desktop does not tell.
+    is_modal: bool | None = None
 
 
 class Surfaces(Port):

@@ -43,7 +43,9 @@ def find_window(port: Windows, selector: str, *, only_one: bool = False) -> Wind
     if found:
         return found[0]
     if selector.casefold() == "focused":
-        raise NotFound("Window not found: no window has the focus.")
+        raise NotFound(
+            "Window not found: no window has the focus. Give a window_id from windows.list."
+        )
     apps = list(dict.fromkeys(window["app_id"].lower() for window in windows if window["app_id"]))
     open_apps = f"Open apps: {', '.join(apps[:_NAMED_IN_ERRORS]) or 'none'}."
     hint = did_you_mean(nearest(selector, apps)[:1], open_apps)

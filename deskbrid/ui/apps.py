@@ -40,6 +40,8 @@ class App:
         self.first_asked_at = 0.0
         #: By path, the role, name and count of children; None for what must be asked again.
         self.lasting: dict[str, tuple[Any, Any, Any]] = {}
+        #: The window that was read last, and the calls that this took.
+        self.last_reading: tuple[str, list[tuple[str, Query]]] = "", []
         self._root = Remote(connection, Peer(name, "The app"), atspi.ROOT, _ACCESSIBLE)
         self._route: tuple[str, str | None] = connection.address, name
         self._spare: list[Pipeline] = []

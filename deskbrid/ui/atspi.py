@@ -35,6 +35,7 @@ def action_name(index: int) -> Query:
     return method("Action.GetName", "i", index)
 
 
+@functools.lru_cache(1024)
 def text_up_to(end: int) -> Query:
     return method("Text.GetText", "ii", 0, end)
 

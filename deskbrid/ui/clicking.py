@@ -9,7 +9,7 @@ from deskbrid.control.matching import label
 from deskbrid.host import quiet
 from deskbrid.protocol.errors import BackendError, NotSupported
 from deskbrid.protocol.phrases import quote
-from deskbrid.ui import atspi, placement
+from deskbrid.ui import atspi, placement, roles
 from deskbrid.ui.apps import App, Silent
 from deskbrid.ui.hands import Hands
 from deskbrid.ui.node import Node, View
@@ -36,10 +36,7 @@ def click(hands: Hands, view: View, node: Node) -> None:
     # A slow reply is no failure: the app is busy with the click.
     with contextlib.suppress(Silent):
         if node.role == "checkbox" or (node.role == "radio" and not before & atspi.CHECKED):
-            waiting.wait_until(
-                lambda: not view.refresh(node) or (node.bits ^ before) & atspi.CHECKED,
-                waiting.briefly(_EFFECT_SECONDS),
-            )
+            _see_it_change(hands, view, node, before)
         elif view.app and view.app.toolkit == "Qt" and node.role == "button":
             # Qt, too, acts only once it has shown the button pressed.
             waiting.wait_until(
@@ -49,6 +46,27 @@ def click(hands: Hands, view: View, node: Node) -> None:
         settle(view)
         if not view.refresh(node):
             node.bits = before
+
+
+def _see_it_change(hands: Hands, view: View, box: Node, before: int) -> None:
+    """An app may ask a question first."""
+    known = {window["id"] for window in hands.scene.windows}
+
+    def has_effect() -> bool:
+        if not view.refresh(box) or (box.bits ^ before) & (atspi.CHECKED | atspi.INDETERMINATE):
+            return True
+        now = hands.scene.windows_port.windows()
+        return any(each["id"] not in known and each["pid"] == view.window["pid"] for each in now)
+
+    # Early GTK 4 calls a radio button a checkbox, and that stays checked.
+    may_stay = view.reachable_app.is_gtk4 and before & atspi.CHECKED
+    seconds = _EFFECT_SECONDS if may_stay else waiting.PATIENCE
+    if not (waiting.wait_until(has_effect, waiting.briefly(seconds)) or may_stay):
+        state = "checked" if before & atspi.CHECKED else "not checked"
+        raise BackendError(
+            f"The {box.role} {quote(box.name)} was clicked, but is still {state}. "
+            "ui.snapshot may show why."
+        )
 
 
 def settle(view: View) -> None:
@@ -65,7 +83,8 @@ def _needs_a_hand(hands: Hands, view: View, node: Node) -> bool:
 
 def _click_by_action(app: App, view: View, node: Node) -> bool:
     names = actions_of(view, [node])[0]
-    if node.role in _WITH_OWN_CLICK or (node.in_document and not node.is_editable):
+    has_own = node.role in _WITH_OWN_CLICK and node.role_number != roles.CELL
+    if has_own or (node.in_document and not node.is_editable):
         for name in (name for name in _CLICKS if name in names):
             if not app.tell(node.path, atspi.method("Action.DoAction", "i", names.index(name))):
                 return False

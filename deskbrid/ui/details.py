@@ -29,6 +29,20 @@ def find_masked(app: App, nodes: list[Node]) -> None:
                 node.is_password |= first in _DOTS or not shown[0].startswith(first)
 
 
+def find_tick_boxes(app: App, nodes: list[Node]) -> None:
+    """In GTK 3's tables they are cells with no text."""
+    if app.toolkit == "gtk":
+        blank = [n for n in nodes if n.role == "cell" and not (n.name or n.children)]
+        for node, action in app.ask_each(blank, atspi.action_name(0)):
+            if action == "toggle":
+                node.role = "checkbox"
+
+
+def is_dots(text: str) -> bool:
+    """A page can mask an ordinary field by its style."""
+    return bool(text) and not text.strip(_DOTS)
+
+
 def add_values(app: App, nodes: list[Node]) -> None:
     find_masked(app, nodes)
     with_text = [

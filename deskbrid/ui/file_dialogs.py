@@ -46,13 +46,16 @@ def _recognise(view: View) -> _Dialog | None:
         # A dialog that saves starts with a labelled field, in any language.
         first = next((node for node in nodes if node in fields or node.role == "list"), None)
         field = first if first in fields and first and first.is_labelled else None
-        return _Dialog(view, field, field is None)
+        return _Dialog(view, field, field is None and not buttons & _SAVES)
     lists = counts["list"] + counts["table"] + counts["tree"]
     is_qt_shaped = lists >= 2 and counts["combobox"] >= 2 and len(fields) == 1
     is_by_words = lists and named and buttons & (_OPENS | _SAVES)
-    if not (is_by_words or (is_qt_shaped and view.root.role == "dialog")):
+    # An address book's own window has a list, a Name and a Save too.
+    if not ((is_by_words or is_qt_shaped) and view.root.role == "dialog"):
         return None
-    return _Dialog(view, (named or fields)[0], bool(buttons & _OPENS) and not buttons & _SAVES)
+    # Qt's button for saving says Open while a folder is selected.
+    saves = _SAVES & {*buttons, *plain(view.root.name).split()}
+    return _Dialog(view, (named or fields)[0], bool(buttons & _OPENS) and not saves)
 
 
 def _recognise_unseen(scene: Scene, window: Window) -> _Dialog | None:

@@ -1,5 +1,7 @@
 """Naming each field after its visible label: by relation, then by place, never by order."""
 
+import re
+
 from deskbrid.protocol.geometry import edges
 from deskbrid.protocol.records import Rect
 from deskbrid.ui import roles
@@ -8,6 +10,7 @@ from deskbrid.ui.node import Node
 _LONGEST_LABEL = 80
 _FARTHEST_LEFT, _FARTHEST_ABOVE, _SLACK = 400, 30, 4
 _MOST_PAIRS = 250_000
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 
 def name_fields(root: Node, by_path: dict[str, Node]) -> None:
@@ -17,15 +20,7 @@ def name_fields(root: Node, by_path: dict[str, Node]) -> None:
     inner = {child for node in nodes if node.role == "combobox" for child in node.children}
     unlabelled = []
     for node in nodes:
-        tied = [by_path[path] for path in node.labelled_by if path in by_path]
-        labels = [
-            each
-            for holder in tied
-            if holder is not node
-            for each in holder.walk()
-            if each.role == "label" and each.name.strip()
-        ]
-        if labels:
+        if labels := _tied_labels(node, by_path):
             _name_after(node, labels)
         elif node not in inner and node.bounds and _wants_label(node):
             unlabelled.append(node)
@@ -41,6 +36,23 @@ def name_fields(root: Node, by_path: dict[str, Node]) -> None:
         node.name = node.name.strip() or node.alias
 
 
+def _tied_labels(field: Node, by_path: dict[str, Node]) -> list[Node]:
+    if (
+        field.name
+        and field.in_document
+        and any(above.role == "textbox" for above in field.ancestors())
+    ):
+        return []  # The day, month and year of a date share one label.
+    return [
+        each
+        for holder in filter(None, map(by_path.get, field.labelled_by))
+        # Qt ties a field to the box around it, too.
+        if holder.role == "label" or holder not in (field, *field.ancestors())
+        for each in holder.walk()
+        if each.role == "label" and each.name.strip()
+    ]
+
+
 def _could_label(text: str) -> bool:
     """A sentence near a field is a message."""
     return len(text) <= _LONGEST_LABEL and not (text.endswith((".", "!")) and text.count(" ") > 2)
@@ -49,6 +61,8 @@ def _could_label(text: str) -> bool:
 def _wants_label(node: Node) -> bool:
     if node.role in ("checkbox", "radio"):
         return not node.name
+    if node.role_number == roles.TOGGLE or node.role == "calendar":
+        return not (node.name or node.alias)  # GTK 3's switch is such a button.
     # A page's author names a field on purpose, and any text may lie beside it.
     return node.role in roles.FIELDS and not (node.name and node.in_document)
 
@@ -74,6 +88,8 @@ def _pair_by_place(fields: list[Node], labels: list[Node], controls: list[Node])
     for (side, _), field, label in sorted(pairs, key=lambda pair: pair[0]):
         if field in named or label.names_a_field:
             continue
+        if side == "trailing" and not _RIGHT_TO_LEFT.search(label.name):
+            continue
         # A field that has a name gives it up only for a label that is plainly one.
         if field.name and not label.name.rstrip().endswith(":"):
             continue
@@ -92,7 +108,6 @@ def _distance(label: Rect, field: Rect, role: str) -> tuple[str, int] | None:
             return "after", left - field_right
         if -_SLACK <= field_left - right <= _FARTHEST_LEFT:
             return "beside", field_left - right + abs(top - field_top)
-        # As in a right-to-left form.
         if -_SLACK <= left - field_right <= _FARTHEST_ABOVE:
             return "trailing", left - field_right
     elif -_SLACK <= field_top - bottom <= _FARTHEST_ABOVE and field_left < right:

@@ -13,7 +13,7 @@ from deskbrid.control.paste import is_terminal
 from deskbrid.protocol.errors import BackendError, DeskbridError, NotFound
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Element, Window
-from deskbrid.ui import atspi, misses, pixels
+from deskbrid.ui import atspi, misses, pixels, roles
 from deskbrid.ui.apps import App
 from deskbrid.ui.memory import MEMORY
 from deskbrid.ui.names import best_named
@@ -49,6 +49,9 @@ class Need(NamedTuple):
     words: str = ""
     is_for_input: bool = False
 
+    def is_blocked(self, view: View, node: Node) -> bool:
+        return self.is_for_input and view.blocker_of(node) is not None
+
 
 ANY_INPUT = Need(is_for_input=True)
 
@@ -74,11 +77,19 @@ def _matches_in(view: View, locator: Locator, need: Need) -> tuple[list[Node], b
     nodes = [
         node
         for node in view.root.walk()
-        if locator.role in (None, node.role)
-        and need.suits(node)
-        and not (node is view.root and need.is_for_input)
+        if locator.role in (None, node.role) and not (node is view.root and need.is_for_input)
     ]
-    return best_named(nodes, locator.name) if locator.name else (nodes, True)
+    suited = [node for node in nodes if need.suits(node)]
+    if not locator.name:
+        return suited, True
+    found, is_exact = best_named(suited, locator.name)
+    if not is_exact:
+        # If "Name" is read-only, its text must not go to "Last name".
+        fields = [node for node in nodes if node.role in roles.FIELDS]
+        meant, is_meant = best_named(fields, locator.name)
+        if is_meant:
+            raise misses.Unsuited(view, meant[0], need.words)
+    return found, is_exact
 
 
 def _groups(scene: Scene, locator: Locator, need: Need, is_late: bool) -> Iterator[list[View]]:
@@ -94,6 +105,9 @@ def _groups(scene: Scene, locator: Locator, need: Need, is_late: bool) -> Iterat
     for window in (window for window in shown if window["is_focused"]):
         if view := scene.tree(window, APP_PATIENCE):
             yield [view]
+            # It may well have the match, and another app's "Save" is not the one that was meant.
+            if view.is_silent and need.is_for_input:
+                return
         elif scene.is_tree_due(window):
             return
         elif is_terminal(window["app_id"]):
@@ -120,7 +134,7 @@ def search(scene: Scene, locator: Locator, need: Need, *, is_late: bool = True) 
             results = [(view, *_matches_in(view, locator, need)) for view in views]
             is_exact = any(nodes and exact for _, nodes, exact in results)
             matches = [(v, n) for v, nodes, exact in results if exact == is_exact for n in nodes]
-            free = [(v, n) for v, n in matches if v.blocked_by is None or not need.is_for_input]
+            free = [(v, n) for v, n in matches if not need.is_blocked(v, n)]
             if free:
                 is_first = locator.window_id or free[0][0].window["is_focused"]
                 is_steady = not free[0][0].is_resizing
@@ -128,6 +142,8 @@ def search(scene: Scene, locator: Locator, need: Need, *, is_late: bool = True) 
                 break
             if matches:
                 found.obstacle = misses.blocked(*matches[0])
+    except misses.Unsuited as error:
+        found.obstacle = error
     except NotFound as error:  # A window has yet to open, or has just closed.
         found.obstacle = error
         found.is_final = bool(WINDOW_ID.fullmatch(locator.window_id or ""))
@@ -147,8 +163,8 @@ def _by_ref(scene: Scene, ref: str, need: Need) -> Search:
     found = Search(is_sure=True, views=[view])
     nodes = [node for node in view.root.walk() if node.key == path] or pixels.part_at(view, path)
     if nodes and view.app and not need.suits(nodes[0]):
-        found.obstacle, found.is_final = misses.unsuited(view, nodes[0], need.words), True
-    elif nodes and view.blocked_by is not None and need.is_for_input:
+        found.obstacle, found.is_final = misses.Unsuited(view, nodes[0], need.words), True
+    elif nodes and need.is_blocked(view, nodes[0]):
         found.obstacle = misses.blocked(view, nodes[0])
     elif nodes:
         found.matches = [(view, nodes[0])]

@@ -73,6 +73,6 @@ def take(scene: Scene, window_id: str | None, max_nodes: int, since: str | None)
         notes.append(f"{left_out} more elements. Raise max_nodes, or use ui.find.")
     snapshot_id = MEMORY.keep_snapshot(window["id"], {entry.ref: entry.line for entry in entries})
     if before is None or earlier_id != window["id"] or view.is_silent:
-        return Taken(snapshot_id, view, entries, notes, None, list(before or ()))
-    entries, gone = snapshot.changes(before, entries)
-    return Taken(snapshot_id, view, entries, notes, before, gone)
+        return Taken(snapshot_id, view, entries, notes, None, [])
+    changed = [entry for entry in entries if before.get(entry.ref) != entry.line]
+    return Taken(snapshot_id, view, changed, notes, before, snapshot.gone_from(view, before))

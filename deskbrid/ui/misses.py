@@ -17,13 +17,14 @@ def named(view: View, node: Node) -> str:
 
 
 def blocked(view: View, node: Node) -> NotFound:
-    return NotFound(
-        f"{named(view, node)} is behind the dialog {quote(view.blocked_by)}. Answer that first."
-    )
+    dialog = quote(view.blocker_of(node))
+    return NotFound(f"{named(view, node)} is behind the dialog {dialog}. Answer or close it.")
 
 
-def unsuited(view: View, node: Node, wanted: str) -> InvalidParams:
-    return InvalidParams(f"{named(view, node)} is not {wanted}.")
+class Unsuited(InvalidParams):
+    def __init__(self, view: View, node: Node, wanted: str) -> None:
+        why = "read-only, so it is " if "readonly" in node.states() else ""
+        super().__init__(f"{named(view, node)} is {why}not {wanted}.")
 
 
 def ambiguous(wanted: str, matches: list[tuple[View, Node]]) -> InvalidParams:
@@ -43,7 +44,10 @@ def ambiguous(wanted: str, matches: list[tuple[View, Node]]) -> InvalidParams:
 
 def nothing(wanted: str, name: str, views: list[View]) -> DeskbridError:
     if views and views[0].is_silent:
-        return BackendError(f"{label(views[0].window)}: {views[0].problem}", timed_out=True)
+        return BackendError(
+            f"{label(views[0].window)}: {views[0].problem} Try again, or name another window_id.",
+            timed_out=True,
+        )
     names = {plain(n.name): n for view in reversed(views) for n in view.root.walk() if n.name}
     close = [names[each] for each in nearest(plain(name), names)]
     hint = did_you_mean(

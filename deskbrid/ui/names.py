@@ -8,6 +8,8 @@ from deskbrid.ui import roles
 from deskbrid.ui.node import Node
 
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+# Of the scripts that put spaces between words, which come before Thai.
+_SPACED_LETTER = "[0-9a-z\u00c0-\u0dff]"
 
 
 def plain(name: str) -> str:
@@ -19,8 +21,9 @@ def plain(name: str) -> str:
 def best_named(nodes: Sequence[Node], name: str) -> tuple[list[Node], bool]:
     """Those that fit the name best, and whether they do so exactly."""
     wanted = plain(name)
-    # "OK" is no part of "Bookmarks".
-    part = re.compile(("(?<![a-z0-9])" if wanted[:1].isalnum() else "") + re.escape(wanted))
+    # "OK" is no part of "Bookmarks", nor "Room 1" of "Room 12".
+    start = f"(?<!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, wanted) else ""
+    part = re.compile(start + re.escape(wanted) + "(?![.,]?[0-9])" * wanted[-1:].isdigit())
     ranks = {}
     for node in nodes:
         own = plain(node.name)

@@ -141,6 +141,11 @@ class View:
     reading: "Reading | None" = None
     #: The title of a modal dialog that keeps input from it.
     blocked_by: str | None = None
+    #: The same for single elements, where a page has a modal dialog inside it.
+    shielded: dict[Node, str] = field(default_factory=dict)
+
+    def blocker_of(self, node: Node) -> str | None:
+        return self.shielded.get(node, self.blocked_by)
 
     @property
     def source(self) -> Literal["accessibility", "ocr"]:

@@ -5,7 +5,9 @@ from deskbrid.protocol.records import Rect
 from deskbrid.ui import atspi, roles
 from deskbrid.ui.node import Node
 
-_KEPT_EMPTY = roles.CONTROLS | {"canvas", "document", "list", "progressbar", "table", "terminal"}
+_KEPT_EMPTY = roles.CONTROLS | {
+    *("calendar", "canvas", "document", "list", "progressbar", "table", "terminal")
+}
 _IN_OWN_ORDER = ("table", "tree", "list", "menu", "menubar", "row")
 
 
@@ -32,6 +34,8 @@ def _pruned(node: Node, clip: Rect | None) -> list[Node]:
     node.children = children = _pruned_children(node, clip)
     if clip and node.bounds and not overlap(clip, node.bounds):
         node.is_offscreen = True
+    if node.role == "table":
+        _name_tick_boxes(children)
     if node.role == "combobox":
         _settle_combobox(node)
     elif _only_arranges(node):
@@ -62,6 +66,15 @@ def _pruned(node: Node, clip: Rect | None) -> list[Node]:
     return [node] if is_telling and is_real and node.role != "group" else []
 
 
+def _name_tick_boxes(cells: list[Node]) -> None:
+    """After the first text in their row."""
+    rows = {c.bounds["y"]: c for c in reversed(cells) if c.role == "cell" and c.bounds}
+    for box in cells:
+        is_bare = box.role == "checkbox" and not box.name
+        if is_bare and box.bounds and (cell := rows.get(box.bounds["y"])):
+            box.name, cell.names_a_field = cell.name, True
+
+
 def _only_arranges(node: Node) -> bool:
     """Its name, if it has one, is just the text inside it."""
     if node.role == "cell" and node.in_document:
@@ -78,7 +91,9 @@ def _absorb_caption(node: Node) -> None:
     """A button and the label inside it are one thing."""
     inner = ("label", "image", "cell") if node.role == "cell" else ("label", "image")
     plain = [child for child in node.children if child.role in inner and not child.children]
-    if node.role in roles.CAPTIONED and not node.name.strip():
+    # GTK 4 calls a tab "Tab", or leaves the mark of its mnemonic in.
+    is_misnamed = node.role == "tab" and plain and (node.name == "Tab" or "_" in node.name)
+    if is_misnamed or (node.role in roles.CAPTIONED and not node.name.strip()):
         texts = [child for child in plain if child.role != "image"] or plain
         node.name = " ".join(child.name.strip() for child in texts)
         node.bits |= sum({child.bits & atspi.CHECKED for child in plain})

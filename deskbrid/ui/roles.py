@@ -43,6 +43,7 @@ ROLES = tuple(_NUMBERS)
 BY_NUMBER = {number: role for role, numbers in _NUMBERS.items() for number in numbers}
 
 FILE_CHOOSER, FILLER, FRAME, PASSWORD, ROOT_PANE, SCROLL_PANE, POPUP = 19, 20, 23, 40, 46, 49, 69
+CELL, TOGGLE, SECTION = 56, 62, 85
 #: Arrows, rulers, scroll bars and separators.
 DECORATIONS = frozenset({4, 48, 50, 74})
 
@@ -51,6 +52,7 @@ FIELDS = frozenset({"combobox", "progressbar", "slider", "spinbutton", "textbox"
 #: They take their name from the text inside them.
 CAPTIONED = frozenset(
     {"button", "cell", "checkbox", "header", "heading", "link", "listitem", "menuitem", "radio"}
+    | {"tab"}
 )
 #: What a person acts on.
-CONTROLS = (FIELDS | CAPTIONED | {"menu", "tab"}) - {"heading", "progressbar"}
+CONTROLS = (FIELDS | CAPTIONED | {"menu"}) - {"heading", "progressbar"}

@@ -46,7 +46,8 @@ def _options(app: App, view: View, holder: Node) -> list[Node]:
         is_row = app.is_gtk4 and node.parent and node.parent.role == "list"
         if node.role in _OPTIONS or is_row:
             inner = (each.name for each in node.walk() if each.role in ("label", "cell"))
-            node.name = node.name.strip() or " ".join(filter(None, inner)).strip()
+            own = "" if node.role == "tab" and app.is_gtk4 else node.name.strip()
+            node.name = own or " ".join(filter(None, inner)).strip() or node.name
             options.append(node)
         else:
             stack += reversed(node.children)
@@ -120,7 +121,10 @@ def _choose_by_keys(app: App, hands: Hands, view: View, box: Node, name: str) ->
         return found if is_open else []
 
     if not (options := waiting.wait_until(once_open, waiting.deadline())):
-        raise BackendError(f"The combobox {quote(box.name)} does not open, or has no options.")
+        raise BackendError(
+            f"The combobox {quote(box.name)} was clicked, but lists no options. If a screenshot "
+            "shows them, choose with input.keyboard."
+        )
     clicking.settle(view)
     try:
         option = _pick(box, options, name)

@@ -5,7 +5,7 @@ from deskbrid.backends.ports import Capture, Monitors
 from deskbrid.control.paste import is_terminal
 from deskbrid.control.targets import on_screen
 from deskbrid.protocol.errors import BackendError, InvalidParams, NotSupported
-from deskbrid.protocol.geometry import edges, from_edges, rect
+from deskbrid.protocol.geometry import edges, from_edges, overlap, rect
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Rect
 from deskbrid.ui import clicking, placement
@@ -66,7 +66,7 @@ def set_text(hands: Hands, view: View, label: Node, text: str) -> None:
     def shows_it() -> bool:
         reading = hands.scene.pixels(view.window).reading
         found = find_text(reading, text) if reading else []
-        return any(abs(match.box["y"] - field["y"]) < field["height"] for match in found)
+        return any(match.whole_words and overlap(match.box, field) for match in found)
 
     if text.strip() and not waiting.wait_until(shows_it, waiting.briefly(_READ_BACK_SECONDS)):
         raise BackendError(

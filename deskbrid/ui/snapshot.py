@@ -1,10 +1,11 @@
 """A window as an indented text, and what has changed in it."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from deskbrid.ui import atspi
+from deskbrid.ui.memory import MEMORY
 from deskbrid.ui.node import Node, View
 from deskbrid.ui.scene import refs_of
 
@@ -73,11 +74,10 @@ def _is_same_row(left: Node, right: Node) -> bool:
     return bool(left.bounds and right.bounds and left.bounds["y"] == right.bounds["y"])
 
 
-def changes(before: dict[str, str], entries: Sequence[Entry]) -> tuple[list[Entry], list[str]]:
-    """What is new or different, and the refs of what has gone."""
-    present = {entry.ref for entry in entries}
-    changed = [entry for entry in entries if before.get(entry.ref) != entry.line]
-    return changed, [ref for ref in before if ref not in present]
+def gone_from(view: View, refs: Iterable[str]) -> list[str]:
+    """What `max_nodes` leaves out has not gone."""
+    present = {(view.window["id"], node.key) for node, _ in _listed(view.root)}
+    return [ref for ref in refs if MEMORY.element(ref) not in present]
 
 
 def changes_as_text(before: dict[str, str], changed: Sequence[Entry], gone: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Window
 from deskbrid.ui import atspi, clicking, sight
 from deskbrid.ui.apps import App
-from deskbrid.ui.details import VALUE_CHARACTERS, abridged, find_masked, number_text
+from deskbrid.ui.details import VALUE_CHARACTERS, abridged, find_masked, is_dots, number_text
 from deskbrid.ui.hands import Hands
 from deskbrid.ui.locator import Need
 from deskbrid.ui.node import Node, View
@@ -203,6 +203,7 @@ def read_back(hands: Hands, view: View, field: Node, text: str) -> None:
             lengths = len(text), len(text.encode("utf-16-le")) // 2, *[0][: app.toolkit == "Qt"]
             return app.ask_one(node.path, atspi.CHARACTER_COUNT) in lengths
         now = held(hands, view, node)
+        node.is_password = bool(node.in_document and now and is_dots(now) and now != text)
         return now is not None and now.translate(_BREAKS) in (text, text.replace("\r\n", "\n"))
 
     if not waiting.wait_until(holds_it, waiting.briefly(_READ_BACK_SECONDS)):

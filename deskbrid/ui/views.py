@@ -2,15 +2,18 @@
 
 import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from time import monotonic
 from typing import NamedTuple
 
 from deskbrid.backends.desktop import Desktop
+from deskbrid.backends.ports import Surfaces
+from deskbrid.protocol.errors import NotFound, NotSupported
 from deskbrid.protocol.geometry import bounds, overlap
 from deskbrid.protocol.records import Rect, Window
 from deskbrid.ui import atspi, labels, placement, pruning, roles
 from deskbrid.ui.apps import App
+from deskbrid.ui.foresight import Foreseen
 from deskbrid.ui.node import Node, View
 from deskbrid.ui.walk import Walk, area
 
@@ -29,6 +32,10 @@ class _Top(NamedTuple):
     role_number: int
     name: str
     bounds: Rect | None
+
+    @property
+    def is_dialog(self) -> bool:
+        return roles.BY_NUMBER.get(self.role_number) in ("dialog", "alert")
 
     @property
     def is_popup(self) -> bool:
@@ -118,6 +125,35 @@ def _blocker(own: _Top, tops: list[_Top]) -> str | None:
     return None
 
 
+def _blocker_in_qt(
+    desktop: Desktop, window: Window, family: Sequence[Window], own: _Top, tops: list[_Top]
+) -> str | None:
+    """Qt tells only X11 which dialogs are modal. Elsewhere any of them may be."""
+    dialogs = [top.name for top in tops if top.is_dialog and top is not own]
+    for other in family:
+        if other["id"] != window["id"]:
+            is_modal = None
+            with contextlib.suppress(NotSupported, NotFound):
+                is_modal = desktop.part(Surfaces).surface(other).is_modal
+            if is_modal or (is_modal is None and any(map(other["title"].startswith, dialogs))):
+                return other["title"]
+        elif own.is_dialog:
+            break  # It was used after the rest, so it lies over them.
+    return None
+
+
+def _behind(dialog: Node) -> Iterator[Node]:
+    """The rest of its page, but for what pops up from it, which pages put at their end."""
+    stack = [above for above in dialog.ancestors() if above.role == "document"][:1]
+    is_past = False
+    while stack:
+        node = stack.pop()
+        is_past |= node is dialog
+        if not (is_past and node.role in ("alert", "dialog", "list", "menu")):
+            yield node
+            stack += reversed(node.children)
+
+
 def read(
     desktop: Desktop,
     window: Window,
@@ -128,7 +164,8 @@ def read(
 ) -> View | None:
     """None if the window has no tree. `patience` is for the app's first answer."""
     tops = [top for app in apps for top in _tops(app, patience)]
-    siblings = [w for w in windows if w["pid"] == window["pid"] and w["id"] != window["id"]]
+    family = [w for w in windows if w["pid"] == window["pid"]]
+    siblings = [w for w in family if w["id"] != window["id"]]
     areas = placement.areas_of(desktop, window)
     if not (own := _top_of(window, siblings, tops, areas)):
         return None
@@ -140,9 +177,10 @@ def read(
         # Chromium builds its tree only for a client that asks what a screen reader would.
         app.first_asked_at = monotonic()
         app.ask([(path, q) for path in (atspi.ROOT, own.path) for q in _SIGNS_OF_INTEREST])
-    walk = Walk(app, until)
+    walk = Walk(foreseen := Foreseen(app, window["id"]), until)
     if not (trees := walk.read([own.path])) or not trees[0].children:
         return None
+    foreseen.remember(but_for=walk.fleeting)
     root = trees[0]
     root.bounds, root.parent = own.bounds, None
     # GTK 3 counts its shadows in, and some desktops do not tell how wide they are.
@@ -150,7 +188,7 @@ def read(
     if fit and fit[0] and own.bounds and (inside := _inside(app, root)):
         fit = placement.fit([own.bounds, inside], areas)
     # Menus and lists that have popped up belong to the app's window that was used last.
-    if next((w for w in windows if w["pid"] == window["pid"]), window)["id"] == window["id"]:
+    if next(iter(family), window)["id"] == window["id"]:
         popups = [t.path for t in tops if t.is_popup and t.path not in app.frames.values()]
         root.children += walk.read(popups)
     by_path = {node.path: node for node in root.walk()}
@@ -161,11 +199,14 @@ def read(
         return None
     labels.name_fields(root, by_path)
     root.name = window["title"]
-    root.role = (
-        "dialog" if roles.BY_NUMBER.get(root.role_number) in ("dialog", "alert") else "window"
-    )
+    root.role = "dialog" if own.is_dialog else "window"
     view = View(window, root, app, fit and fit[1], areas, blocked_by=_blocker(own, tops))
+    if app.toolkit == "Qt" and view.blocked_by is None:
+        view.blocked_by = _blocker_in_qt(desktop, window, family, own, tops)
     for node in by_path.values():
+        is_modal = node.bits & atspi.MODAL and node.role in ("alert", "dialog")
+        if is_modal and node.in_document and node.children and not node.is_offscreen:
+            view.shielded = dict.fromkeys(_behind(node), node.name)
         view.has_gtk_chooser |= node.role_number == roles.FILE_CHOOSER
         node.bounds = placement.to_desktop(node.bounds, view.mapping)
     root.bounds = window["geometry"] if areas else None

@@ -37,6 +37,8 @@ class Walk:
         self._count = 0
         #: Why something was left out.
         self.problem = ""
+        #: The paths of what is in lists and tables, which apps make and drop as they go.
+        self.fleeting: set[str] = set()
 
     def read(self, paths: Sequence[str]) -> list[Node]:
         """The trees at these paths, without what is hidden or has been read before."""
@@ -57,6 +59,7 @@ class Walk:
                 nodes = self._showing(part)
                 level += self._describe(nodes)
                 every += nodes
+        details.find_tick_boxes(self._app, every)
         details.add_values(self._app, every)
         details.add_names(self._app, every)
         return top.children
@@ -66,12 +69,16 @@ class Walk:
         for parent, path in candidates:
             if path not in self._seen:
                 fresh.append(Node(path, 0, parent=parent))
+            if parent.role in _COLLECTIONS or parent.path in self.fleeting:
+                self.fleeting.add(path)
         # GTK 4 lists only what it shows, and its early releases do not say so.
         showing = atspi.VISIBLE if self._app.is_gtk4 else atspi.SHOWING
         kept = []
         for node, state in self._app.ask_each(fresh, atspi.STATE):
             parent, node.bits = node.parent, atspi.state_bits(state)
             node.is_offscreen = not node.bits & showing
+            if self._app.is_gtk4 and parent.path and not parent.is_enabled:
+                node.bits &= ~(atspi.ENABLED | atspi.SENSITIVE)  # It tells only the widget's own.
             is_scrolled_away = parent.in_scroller and node.bits & atspi.VISIBLE
             is_wanted = not node.is_offscreen or is_scrolled_away or self._with_hidden
             if is_wanted and not node.bits & atspi.DEFUNCT and node.path not in self._seen:
@@ -112,7 +119,7 @@ class Walk:
                 continue
             parent = node.parent
             parent.children.append(node)
-            node.role_number, node.role = number, self._role(parent, number, count)
+            node.role_number, node.role = number, self._role(node, number, count)
             if self._app.is_gtk4 and name == "GtkFileChooserWidget":
                 node.role_number = roles.FILE_CHOOSER
             node.name, node.is_password = (
@@ -182,8 +189,11 @@ class Walk:
                 )
             yield node, number, name, count
 
-    def _role(self, parent: Node, number: int, child_count: int | None) -> str:
-        role = roles.BY_NUMBER.get(number, "group")
+    def _role(self, node: Node, number: int, child_count: int | None) -> str:
+        role, parent = roles.BY_NUMBER.get(number, "group"), node.parent or node
+        if number == roles.SECTION and node.is_editable and not parent.is_editable:
+            node.bits |= atspi.MULTI_LINE
+            return "textbox"  # A part of a page that is contenteditable.
         if role == "menuitem" and child_count and self._app.toolkit == "Qt":
             return "menu"
         # Qt calls a box with a border a frame.

@@ -5,11 +5,12 @@ import json
 import pytest
 from PIL import Image
 
+from deskbrid import NotFound
 from deskbrid.protocol.geometry import edges, overlap, rect
 from tests.rigs.accessible import Workbench, desktops_with_places, make_accessible, patient
 from tests.rigs.desktops import CheckingClient
 from tests.rigs.pictures import box_of
-from tests.rigs.poll import becomes, until
+from tests.rigs.poll import SLOWNESS, becomes, until
 
 RED = (255, 0, 0)
 PAGE = """<title>Red</title><body style="margin: 90px">
@@ -70,6 +71,18 @@ def test_an_elements_own_action_leaves_the_pointer_and_focus_alone(bench):
     assert (order["First name"], order["Size"]) == ("Ada", "Large")
     assert client.input_mouse_position() == place
     assert client.windows_get("focused")["id"] == other["id"]
+
+
+def test_qts_modal_dialog_shields_its_window(bench):
+    client, file = bench.client, bench.folder / "clicks"
+    main = bench.script("dialogs.py", "qt", file)
+    client.ui_click(name="Ask")
+    client.ui_find(name="Yes")
+    with pytest.raises(NotFound, match='behind the dialog "Question"'):
+        client.ui_click(name="Remove", window_id=main["id"], timeout_ms=1000 * SLOWNESS)
+    client.ui_click(name="Yes")
+    client.ui_click(name="Remove")
+    assert file.read_text().split() == ["Ask", "Yes", "Remove"]
 
 
 def test_marks_outline_each_control_at_any_size(bench):

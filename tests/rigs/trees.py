@@ -55,6 +55,32 @@ def desk():
     return box
 
 
+def settings():
+    store = Gtk.ListStore(bool, str)
+    for name in ("Apples", "Pears"):
+        store.append([False, name])
+
+    def toggled(_, row):
+        store[row][0] = not store[row][0]
+        note(store[row][1])
+
+    tick, table = Gtk.CellRendererToggle(), Gtk.TreeView(model=store)
+    tick.connect("toggled", toggled)
+    table.append_column(Gtk.TreeViewColumn("Buy", tick, active=0))
+    table.append_column(Gtk.TreeViewColumn("Fruit", Gtk.CellRendererText(), text=1))
+    switch, stuck = Gtk.Switch(halign=Gtk.Align.START), Gtk.CheckButton(label="Stuck")
+    switch.connect("notify::active", lambda *_: note("switched"))
+    stuck.connect("toggled", lambda _: stuck.set_active(False))
+    fields = {"Name": Gtk.Entry(editable=False), "Last name": Gtk.Entry(), "Dark mode": switch}
+    grid = Gtk.Grid(column_spacing=8)
+    for row, (name, widget) in enumerate({**fields, "Day": Gtk.Calendar()}.items()):
+        grid.attach(Gtk.Label(label=name), 0, row, 1, 1)
+        grid.attach(widget, 1, row, 1, 1)
+    grid.attach(Gtk.Entry(), 0, 9, 1, 1)
+    grid.attach(Gtk.Label(label="A remark", xalign=0), 1, 9, 1, 1)
+    return column(grid, stuck, table, button("Save"), button("Room 12"), button("Блок"))
+
+
 def buttons():
     lines = [Gtk.Box() for _ in range(int(sys.argv[3]) // 50)]
     for number in range(50 * len(lines)):
@@ -75,6 +101,6 @@ def rows():
     return column(button("Close"), Gtk.ScrolledWindow(child=table, height_request=300))
 
 
-window.add({"desk": desk, "buttons": buttons, "rows": rows}[KIND]())
+window.add({"desk": desk, "buttons": buttons, "rows": rows, "settings": settings}[KIND]())
 window.show_all()
 Gtk.main()

@@ -42,10 +42,10 @@ def client(bench):
     return bench.client
 
 
-def open_tree(bench, kind, *more):
+def open_tree(bench, kind, *more, script="trees.py"):
     """The window, with a probe for its clicks."""
     (file := bench.folder / kind).touch()
-    window = bench.script("trees.py", kind, file, *more)
+    window = bench.script(script, kind, file, *more)
     return {**window, "clicks": lambda: file.read_text().splitlines()}
 
 
@@ -156,6 +156,49 @@ def test_a_modal_dialog_is_readable_and_shields_its_window(client, desk):
     assert desk["clicks"]() == ["Ask", "answer 1"]
 
 
+def test_qt_is_usable_beside_a_dialog_that_is_not_modal(bench, client):
+    main = open_tree(bench, "qt", script="dialogs.py")
+    assert client.ui_set_text("3", name="Height")["name"] == "Height"
+    client.ui_click(name="Show tools")
+    client.ui_find(name="Hammer")
+    client.ui_click(name="Remove")
+    assert main["clicks"]() == ["Show tools", "Remove"]
+
+
+def test_gtk4_has_named_tabs_and_disables_what_a_disabled_box_holds(bench, client):
+    main = open_tree(bench, "gtk4", script="dialogs.py")
+    with pytest.raises(NotFound, match="is disabled"):
+        client.ui_set_text("a", role="textbox", **SOON)
+    client.ui_select("Advanced", role="tablist")
+    client.ui_click(name="General", role="tab")
+    assert main["clicks"]()[-2:] == ["page 1", "page 0"]
+
+
+def test_switches_tick_boxes_and_calendars_go_by_their_labels(bench, client):
+    settings = open_tree(bench, "settings")
+    text = without_refs(client.ui_snapshot()["text"])
+    assert '  calendar "Day"\n  textbox\n  label "A remark"\n' in text
+    client.ui_click(name="Dark mode")
+    becomes(settings["clicks"], ["switched"])
+    assert "checked" in client.ui_click(name="Pears")["states"]
+    assert settings["clicks"]() == ["switched", "Pears"]
+    with pytest.raises(BackendError, match="still not checked"):
+        client.ui_click(name="Stuck", **SOON)
+
+
+def test_a_near_miss_is_not_taken(bench, client):
+    settings = open_tree(bench, "settings")
+    with pytest.raises(InvalidParams, match="read-only"):
+        client.ui_set_text("Ada", name="Name", **SOON)
+    for name in ("Room 1", "ок"):
+        with pytest.raises(NotFound):
+            client.ui_click(name=name, **SOON)
+    # It has a Name, a table and a Save.
+    with pytest.raises(NotFound, match="No open or save dialog"):
+        client.ui_choose_file(str(bench.folder / "a.txt"), **SOON)
+    assert (client.ui_get_text(name="Last name")["text"], settings["clicks"]()) == ("", [])
+
+
 def test_an_ambiguous_name_lists_its_matches(client, desk):
     with pytest.raises(InvalidParams, match="more than one") as refusal:
         client.ui_click(name="Twin")
@@ -212,6 +255,8 @@ def test_refs_last_and_since_gives_what_changed(bench, client, desk):
     doomed, remove = (client.ui_find(name=name)[0]["ref"] for name in ("Doomed", "Remove"))
     assert f'button "Doomed" [{doomed}]' in first["text"]
     assert client.ui_snapshot(since=first["snapshot_id"])["text"] == "(No change.)"
+    fewer = client.ui_snapshot(since=first["snapshot_id"], max_nodes=2, format="json")
+    assert fewer["removed"] == []
     client.ui_click(ref=remove)
     client.ui_click(name="Prepare")
     client.ui_find(name="Ready")
@@ -244,7 +289,12 @@ def test_a_hung_app_gets_an_answer_and_stalls_no_other(daemon, bench, client):
         assert "does not answer" in snapshot["text"]
         with pytest.raises(BackendError, match="does not answer"):
             client.ui_click(name="Remove", window_id=desk["id"], **SOON)
-        client.ui_click(name="Submit")
+        # The window that has the focus may have a Submit too.
+        with pytest.raises(BackendError, match="does not answer"):
+            client.ui_click(name="Submit", **SOON)
+        assert client.ui_find(name="Submit")
+        assert not file.exists()
+        client.ui_click(name="Submit", window_id="Order")
         assert file.exists()
     client.ui_click(name="Bookmarks")
     assert desk["clicks"]() == ["Bookmarks"]
@@ -309,7 +359,7 @@ def test_a_confined_profile_reaches_no_other_app(daemon, bench, client):
             confined.ui_click(**locator, **SOON)
         assert "Remove" not in refusal.value.message
     own = confined.ui_snapshot(window_id="Order", since=snapshot["snapshot_id"], format="json")
-    assert "Ask" not in json.dumps(own)
+    assert not re.search(f'Ask|"{ask["ref"]}"', json.dumps(own))
     assert confined.ui_find(name="Submit")
     assert desk["clicks"]() == []
 
@@ -334,6 +384,11 @@ def test_choosing_a_file_replaces_nothing_unasked(bench, client):
     # The dialog would complete this to old.txt.
     client.ui_choose_file(new := str(bench.folder / "old"))
     becomes(printed, f"{new}\n")
+
+
+def test_with_no_window_a_snapshot_says_what_to_do(client):
+    with pytest.raises(NotFound, match="Give a window_id"):
+        client.ui_snapshot()
 
 
 def test_an_open_dialog_needs_a_file_that_exists(bench, client):
@@ -393,6 +448,27 @@ def test_a_page_that_scripts_its_controls(bench, client):
     client.ui_set_text("30", name="Volume")
     client.ui_click(name="Far below")
     assert posts.get(timeout=PATIENCE) == "Three30"
+
+
+def test_a_page_with_a_dialog_a_date_and_a_bare_editor(bench, client):
+    posts = bench.page(
+        """<title>Page</title><label>When <input type=date></label>
+        <input aria-label=PIN style="-webkit-text-security: disc" id=pin>
+        <p>Comment</p><div contenteditable id=comment></div>
+        <button onclick="cover.hidden = false">Send</button><button>Behind</button>
+        <div id=cover hidden style="position: fixed; inset: 0"><div role=dialog aria-modal=true
+        aria-label=Sure><button onclick="fetch('/', {method: 'POST', body: comment.innerText +
+        pin.value})">Send</button></div></div>"""
+    )
+    client.ui_set_text("Hello", name="Comment", timeout_ms=1000 * PATIENCE)
+    assert client.ui_set_text("1234", name="PIN")["value"] is None
+    assert client.ui_find(name="Year")[0]["role"] == "spinbutton"
+    client.ui_click(name="Send")
+    client.ui_find(name="Sure")
+    with pytest.raises(NotFound, match='behind the dialog "Sure"'):
+        client.ui_click(name="Behind", **SOON)
+    client.ui_click(name="Send")
+    assert posts.get(timeout=PATIENCE) == "Hello1234"
 
 
 def test_a_context_menu_belongs_to_its_window(bench, client):

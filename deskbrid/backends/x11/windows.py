@@ -134,7 +134,7 @@ class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces, Surfaces):
     def surface(self, window: Window) -> Surface:
         with self._x:
             managed = self._managed(window)
-            return Surface(managed.content_area, managed.client_area)
+            return Surface(managed.content_area, managed.client_area, managed.is_in("MODAL"))
 
     def work_area(self, monitor: Monitor) -> Rect:
         with self._x:
