@@ -126,8 +126,19 @@ class GnomeDesktop(WaylandDesktop):
     def start_server(self):
         for name in ("WAYLAND_DISPLAY", "DISPLAY", "XAUTHORITY"):
             self.env.pop(name, None)
+        # Mutter dies unless all may write there, and a compositor that makes it applies its umask.
+        (sockets := Path("/tmp/.X11-unix")).mkdir(exist_ok=True)
+        if sockets.stat().st_uid == os.getuid():
+            sockets.chmod(0o1777)
         monitors = ["--virtual-monitor={}x{}".format(*s) for s in (self.size, self.second_size)]
-        command = "gnome-shell", "--headless", "--wayland", *monitors
+        self.start_shell("--headless", "--wayland", *monitors)
+        for name in ("WAYLAND_DISPLAY", "DISPLAY", "XAUTHORITY"):
+            self.env[name] = self.script(f"GLib.getenv('{name}')")
+        self.start_afresh()
+        until(lambda: self.script("!!Main.inputMethod._context"))
+
+    def start_shell(self, *flags):
+        command = "gnome-shell", *flags
         with self._log.open("a") as log:
             self.server = self.start(*command, env=self._safe_ibus_start(), stdout=log, stderr=log)
 
@@ -137,10 +148,6 @@ class GnomeDesktop(WaylandDesktop):
                 return self.script("!Main.layoutManager._startingUp")
 
         until(has_started, 60 * SLOWNESS)
-        for name in ("WAYLAND_DISPLAY", "DISPLAY", "XAUTHORITY"):
-            self.env[name] = self.script(f"GLib.getenv('{name}')")
-        self.start_afresh()
-        until(lambda: self.script("!!Main.inputMethod._context"))
 
     def start_afresh(self):
         while self._changed:
@@ -192,6 +199,18 @@ class GnomeDesktop(WaylandDesktop):
         parsed = f"GLib.Variant.parse(null, {json.dumps(str(value))}, null, null)"
         self.script(f"{setting}.set_value('{key}', {parsed})")
 
+    @contextlib.contextmanager
+    def animating(self):
+        """As on a real screen. With no graphics card the Shell holds its animations back."""
+        settings = "imports.gi.St.Settings.get()"
+        self.set("org.gnome.desktop.interface", "enable-animations", "true")
+        self.script(f"{settings}.uninhibit_animations()")
+        try:
+            until(lambda: self.script(f"{settings}.enable_animations"))
+            yield
+        finally:
+            self.script(f"{settings}.inhibit_animations()")
+
     def show_top_bar(self, is_shown):
         self.script(
             "{const layout = Main.layoutManager, box = layout.panelBox; layout.untrackChrome(box);"
@@ -201,7 +220,8 @@ class GnomeDesktop(WaylandDesktop):
 
     def lock(self, is_locked=True):
         self.script(f"Main.screenShield.{'lock' if is_locked else 'deactivate'}(false)")
-        becomes(lambda: self.script("Main.sessionMode.isLocked"), is_locked)
+        both = "[Main.sessionMode.isLocked, Main.screenShield.active]"
+        becomes(lambda: self.script(both), [is_locked] * 2)
 
     def display_config(self, method, *arguments):
         path = "/" + _DISPLAY_CONFIG.replace(".", "/")
