@@ -346,3 +346,17 @@ def test_input_just_as_idleness_begins_leaves_no_watch_on_every_key(desktop):
         for _ in range(10):
             desktop.physical_tap(KEY_SHIFT)
         assert ask("AddUserActiveWatch") - before < 5
+
+
+def test_pictures_and_clicks_wait_for_the_shells_animations(desktop, client, apps):
+    app = apps.canvas({"x": 50, "y": 50, "width": 400, "height": 300})
+    x, y = app.at(10, 10)
+    with desktop.animating():
+        client.workspaces_switch(1)
+        assert client.color_pick(x + 380, y)["hex"] == "#000000"
+        client.windows_focus(app.id)
+        client.input_mouse("click", x, y)
+        becomes(lambda: [each[2:4] for each in app.clicks()], [[10, 10]] * 2)
+        client.windows_minimize(app.id)
+        client.windows_focus(app.id)
+        assert client.color_pick(x + 380, y + 200)["hex"] == "#ff0000"

@@ -28,6 +28,7 @@ function canPaintAll(monitors) {
 /** Writes each area to its socket as PNG. All are taken at once, and compressed side by side. */
 async function capture(areas, streams) {
     try {
+        await animationsEnded();
         const {monitors} = Main.layoutManager;
         if (areas.filter(area => mayBeTooLarge(area, monitors)).length && !await canPaintAll(monitors))
             throw new Refusal('InvalidArgs', 'The desktop is too large for the graphics card to paint at once. Capture one monitor');

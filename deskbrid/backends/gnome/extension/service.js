@@ -60,7 +60,12 @@ const METHODS = {
 
     Layouts: ['', ({keymap}) => keymap.layouts()],
     SetLayout: ['u', ({keymap}, index) => keymap.activate(index)],
-    KeyState: ['', ({keymap, client}) => ({...keymap.describe(), held: [...client.devices.held]})],
+    KeyState: ['', async ({keymap, client}) => {
+        // From 50 on, the Shell takes the keys while workspaces slide.
+        if (Main.modalCount > 0)
+            await animationsEnded();
+        return {...keymap.describe(), held: [...client.devices.held]};
+    }],
     BorrowKeymap: ['a(uau)', async ({keymap, client}, keys) => {
         refuseWhileLocked();
         await keymap.borrow(client, keys);
@@ -85,8 +90,10 @@ const METHODS = {
         return client.devices.keys(changes);
     }],
 
-    Position: ['', () => global.get_pointer().slice(0, 2)],
+    // One of these two comes before each click. A press that waited could be overtaken by its release.
+    Position: ['', () => animationsEnded().then(() => global.get_pointer().slice(0, 2))],
     Move: ['i i', async ({client}, x, y) => {
+        await animationsEnded();
         refuseWhileLocked();
         client.devices.move(x, y);
         await settled();

@@ -7,6 +7,7 @@ const BOTH_WAYS = SHELL_VERSION < 49 ? [Meta.MaximizeFlags.BOTH] : [];
 // The Shell removes a workspace once it is empty, and the later ones get new numbers.
 const KEEP_WORKSPACE_MS = 1000;
 const RESIZE_MS = 1500;
+const LONGEST_ANIMATION_MS = 1000, RECHECK_MS = 10;
 
 const asRect = ({x, y, width, height}) => ({x, y, width, height});
 
@@ -18,6 +19,22 @@ async function resized(window, ask) {
     const likeness = new Clutter.Clone({source: window.get_compositor_private(), width: 1, height: 1, opacity: 1});
     Main.uiGroup.add_child(likeness);
     await signalled(window, 'size-changed unmanaging', RESIZE_MS, ask).finally(() => likeness.destroy());
+}
+
+function isAnimating() {
+    const {wm, overview} = Main;
+    // A window that opens behind the overview waits there for its turn.
+    if (overview.visible)
+        return overview.animationInProgress;
+    return wm._workspaceAnimation._switchData ||
+        [wm._mapping, wm._destroying, wm._minimizing, wm._unminimizing, wm._resizing].some(actors => actors.size);
+}
+
+/** Until then windows are drawn, and take clicks, elsewhere than they are said to be. */
+async function animationsEnded() {
+    const until = GLib.get_monotonic_time() + LONGEST_ANIMATION_MS * 1000;
+    while (isAnimating() && GLib.get_monotonic_time() < until)
+        await new Promise(resolve => setTimeout(resolve, RECHECK_MS));
 }
 
 function workspaceAt(index) {
