@@ -16,6 +16,14 @@ _PINS = ("x11", "gnome", "kde", "sway", "hyprland", "wlroots", "console", "none"
 _REMEDY = "Start the daemon inside a desktop session, or run: deskbrid daemon --headless"
 
 
+def _await_answer(session: Session) -> None:
+    from deskbrid.backends.wayland.connection import Connection
+
+    connected = sessions.connect_unix(session.socket_path)
+    with contextlib.closing(Connection(connected, session.name)) as wayland:
+        wayland.sync()
+
+
 class Detector:
     def __init__(self, options: Options, private: Mapping[str, str] | None = None) -> None:
         """`private` holds the variables of the daemon's own desktop, if it has one."""
@@ -33,6 +41,10 @@ class Detector:
 
             return attach_console(observer, self._options)
         session = self._choose()
+        if session.desktop == "wlroots":
+            # Sway and Hyprland are known by sockets that are not there while they start or stall.
+            _await_answer(session)
+            session = self._choose()
         if not self._private:
             self._neighbours = sessions.live_sessions().keys() - {session.name}
         if session.kind == "x11":
