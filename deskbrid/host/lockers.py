@@ -48,9 +48,10 @@ class _Source:
             now = self._signals, desktop.environment
             is_current = self._connection and self._connection.is_open and self._known == now
             if not is_current and monotonic() >= self._retry_at:
+                hangs = self._hangs or (self._connection and self._connection.has_stalled)
                 # Every client relies on the answer, so no one's timeout may cut it short.
                 with waiting.apart():
-                    (self._refresh_aside if self._hangs else self._refresh)(desktop, now)
+                    (self._refresh_aside if hangs else self._refresh)(desktop, now)
             return self._is_locked
 
     def _refresh_aside(self, desktop: Desktop, now: tuple[int, object]) -> None:

@@ -113,6 +113,8 @@ class Connection:
         `authenticated` is a socket that was dialled by other means.
         """
         self.address, self.is_open, self.is_direct = address, True, is_direct
+        #: Whether it was closed because the bus had stopped reading.
+        self.has_stalled = False
         self.bus = Remote(self, THE_BUS, "/org/freedesktop/DBus", THE_BUS.name)
         self.signals, self.exports = Signals(self.bus), Exports(self.bus)
         self._hear: Callable[[Heard], None] = self.signals.deliver
@@ -195,7 +197,8 @@ class Connection:
                 if descriptors:
                     data = data[socket.send_fds(self._socket, [data], descriptors) :]
                 self._socket.sendall(data)
-            except OSError:
+            except OSError as error:
+                self.has_stalled |= isinstance(error, BlockingIOError)
                 # Nothing can follow half a message. The reader fails the calls.
                 self.close()
 
