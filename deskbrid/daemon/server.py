@@ -14,6 +14,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from deskbrid import waiting
 from deskbrid.control.events import Subscriber
 from deskbrid.daemon.dispatch import Dispatcher
 from deskbrid.daemon.framing import Requests
@@ -24,6 +25,7 @@ from deskbrid.protocol import limits
 from deskbrid.protocol.errors import BackendError, DeskbridError, InvalidParams, PermissionDenied
 
 _STOP_THE_UNIT = " To take its place, run: systemctl --user stop deskbrid.socket"
+_CROWD, _AFTER_A_CROWD_SECONDS = 16, 2
 
 
 class _Connection(socketserver.BaseRequestHandler):
@@ -85,6 +87,14 @@ def _pid_of(connection: socket.socket) -> int:
     return int.from_bytes(credentials[:4], sys.byteorder)
 
 
+def _return_free_memory() -> None:
+    """glibc keeps what many threads have freed: after 200 clients, more than is in use."""
+    import ctypes
+
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 class Server(socketserver.ThreadingUnixStreamServer):
     daemon_threads = True
     request_queue_size = limits.CONNECTIONS
@@ -97,6 +107,7 @@ class Server(socketserver.ThreadingUnixStreamServer):
         #: Asked when a client arrives and finds no other. If so, it is left for the next daemon.
         self.may_retire: Callable[[], bool] = lambda: False
         self._open: set[socket.socket] = set()
+        self._crowd_left = waiting.Lull(_AFTER_A_CROWD_SECONDS, _return_free_memory)
         self._inode: int | None = None
         super().__init__(self.path, _Connection, bind_and_activate=False)
         if not isinstance(place, str):
@@ -185,3 +196,5 @@ class Server(socketserver.ThreadingUnixStreamServer):
             super().finish_request(request, client_address)
         finally:
             self._open.discard(request)
+            if len(self._open) >= _CROWD:
+                self._crowd_left.poke()
