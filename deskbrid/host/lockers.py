@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from deskbrid.host.bus.connection import Connection
 
 _SAVERS = [f"org.{maker}.ScreenSaver" for maker in ("freedesktop", "gnome", "xfce", "mate")]
-_SAVERS += ["org.cinnamon.ScreenSaver"]
+# GNOME's is only a relay to this name of the Shell's, and runs once someone has called it.
+_SHIELD = "org.gnome.Shell.ScreenShield"
+_SAVERS += ["org.cinnamon.ScreenSaver", _SHIELD]
 _RETRY_SECONDS, _SECOND_CHANCE_SECONDS = 5, 0.25
 
 
@@ -94,7 +96,9 @@ class Lockers(Service):
 
 
 def _saver(connection: "Connection", name: str) -> Remote:
-    return Remote(connection, Peer(name, "The screen saver"), "/" + name.replace(".", "/"), name)
+    interface = "org.gnome.ScreenSaver" if name == _SHIELD else name
+    path = "/" + interface.replace(".", "/")
+    return Remote(connection, Peer(name, "The screen saver"), path, interface)
 
 
 def _listen_to_savers(connection: "Connection", heard: Callable[[Heard], None]) -> None:
