@@ -34,7 +34,8 @@ class Hands:
             if not view.refresh(node) or not node.is_enabled:
                 raise NotFound(f"The {node.role} {quote(node.name)} is now gone or disabled.")
             act(self, view, node, *arguments)
-        return {**element, "value": node.value, "states": node.states(), "bounds": node.bounds}
+        element["role"], element["bounds"] = node.role, node.bounds
+        return {**element, "value": node.value, "states": node.states()}
 
     def focus(self, window: Window) -> Window:
         """Focusing it again would close its open menu."""

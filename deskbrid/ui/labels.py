@@ -61,8 +61,8 @@ def _could_label(text: str) -> bool:
 def _wants_label(node: Node) -> bool:
     if node.role in ("checkbox", "radio"):
         return not node.name
-    if node.role_number == roles.TOGGLE or node.role == "calendar":
-        return not (node.name or node.alias)  # GTK 3's switch is such a button.
+    if node.role in ("button", "calendar"):
+        return not (node.name or node.alias)
     # A page's author names a field on purpose, and any text may lie beside it.
     return node.role in roles.FIELDS and not (node.name and node.in_document)
 
@@ -90,8 +90,9 @@ def _pair_by_place(fields: list[Node], labels: list[Node], controls: list[Node])
             continue
         if side == "trailing" and not _RIGHT_TO_LEFT.search(label.name):
             continue
-        # A field that has a name gives it up only for a label that is plainly one.
-        if field.name and not label.name.rstrip().endswith(":"):
+        # These take only a label that is plainly one. GTK 3's switch is a toggle button.
+        is_choosy = field.name or (field.role == "button" and field.role_number != roles.TOGGLE)
+        if is_choosy and not label.name.rstrip().endswith(":"):
             continue
         if side != "beside" or not any(_is_between(label, each, field) for each in controls):
             named.add(field)

@@ -91,6 +91,8 @@ def _absorb_caption(node: Node) -> None:
     """A button and the label inside it are one thing."""
     inner = ("label", "image", "cell") if node.role == "cell" else ("label", "image")
     plain = [child for child in node.children if child.role in inner and not child.children]
+    if node.role == "tab":  # GTK 3's holds its whole page.
+        plain = [c for c in plain if c.bounds and node.bounds and overlap(c.bounds, node.bounds)]
     # GTK 4 calls a tab "Tab", or leaves the mark of its mnemonic in.
     is_misnamed = node.role == "tab" and plain and (node.name == "Tab" or "_" in node.name)
     if is_misnamed or (node.role in roles.CAPTIONED and not node.name.strip()):

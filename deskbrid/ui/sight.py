@@ -8,14 +8,14 @@ from deskbrid.protocol.errors import BackendError, InvalidParams, NotSupported
 from deskbrid.protocol.geometry import edges, from_edges, overlap, rect
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Rect
-from deskbrid.ui import clicking, placement
+from deskbrid.ui import atspi, clicking, placement
 from deskbrid.ui.hands import Hands
 from deskbrid.ui.node import Node, View
 from deskbrid.vision import images
 from deskbrid.vision.text import find_text
 
 _NARROWEST_FIELD, _GAP = 24, 3
-_READ_BACK_SECONDS = 3
+_BLINK_SECONDS, _READ_BACK_SECONDS = 2, 3
 
 
 def _field_beside(hands: Hands, view: View, label: Rect) -> Rect | None:
@@ -45,6 +45,15 @@ def _field_beside(hands: Hands, view: View, label: Rect) -> Rect | None:
     return None
 
 
+def _pixels_of(hands: Hands, field: Rect) -> bytes:
+    desktop = hands.scene.desktop
+    # An empty field's cursor lies at its very edge.
+    left, top, right, bottom = edges(field)
+    area = on_screen(desktop.part(Monitors), from_edges(left - _GAP, top, right + _GAP, bottom))
+    with desktop.part(Capture).capture(area) as frame:
+        return images.to_image(frame).tobytes()
+
+
 def set_text(hands: Hands, view: View, label: Node, text: str) -> None:
     if not text.isprintable():
         raise InvalidParams(
@@ -56,9 +65,18 @@ def set_text(hands: Hands, view: View, label: Node, text: str) -> None:
             f"The window has no accessibility tree, and no field shows beside {quote(label.name)}. "
             "Click where the text goes, and use input.keyboard."
         )
-    label.role, label.bounds = "textbox", field
+    label.role, label.bounds, label.bits = "textbox", field, label.bits | atspi.EDITABLE
+    before = _pixels_of(hands, field)
     # Toolkits differ on the keys that select all, and agree on three clicks.
     clicking.click_for_real(hands, view, label, times=3)
+    # With no cursor or selection here, the keys would go to another field.
+    if not waiting.wait_until(
+        lambda: _pixels_of(hands, field) != before, waiting.briefly(_BLINK_SECONDS)
+    ):
+        raise BackendError(
+            f"The box beside {quote(label.name)} shows no cursor when clicked, so nothing was "
+            "typed. If it is not disabled, use input.keyboard."
+        )
     hands.press(view.window, "BackSpace")
     if text:
         hands.enter(view.window, text)

@@ -21,6 +21,8 @@ def tk():
         fields.append(tkinter.Entry())
         fields[-1].insert(0, "unknown")
         fields[-1].grid(row=row, column=1, padx=8)
+    tkinter.Label(text="Country:").grid(row=3, column=0, padx=8, pady=8, sticky="w")
+    tkinter.Entry(state="disabled", disabledbackground="white").grid(row=3, column=1)
 
     def send():
         FILE.write_text("|".join(field.get() for field in fields))

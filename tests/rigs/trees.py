@@ -47,6 +47,7 @@ def desk():
     tabs = Gtk.Notebook()
     for name in ("General", "Advanced"):
         tabs.append_page(button(f"Reset {name.lower()}"), Gtk.Label(label=name))
+    tabs.append_page(Gtk.Label(label="notes"), Gtk.Label(label="my_notes"))
     box = column(
         *(button("Ask", ask), button("Remove", doomed.destroy), doomed, button("Twin")),
         *(button("Twin"), button("Prepare", lambda: GLib.timeout_add(700, later)), late),
@@ -73,7 +74,9 @@ def settings():
     stuck.connect("toggled", lambda _: stuck.set_active(False))
     fields = {"Name": Gtk.Entry(editable=False), "Last name": Gtk.Entry(), "Dark mode": switch}
     grid = Gtk.Grid(column_spacing=8)
-    for row, (name, widget) in enumerate({**fields, "Day": Gtk.Calendar()}.items()):
+    for row, (name, widget) in enumerate(
+        {**fields, "Ink:": Gtk.ColorButton(), "Day": Gtk.Calendar()}.items()
+    ):
         grid.attach(Gtk.Label(label=name), 0, row, 1, 1)
         grid.attach(widget, 1, row, 1, 1)
     grid.attach(Gtk.Entry(), 0, 9, 1, 1)

@@ -177,7 +177,7 @@ def test_gtk4_has_named_tabs_and_disables_what_a_disabled_box_holds(bench, clien
 def test_switches_tick_boxes_and_calendars_go_by_their_labels(bench, client):
     settings = open_tree(bench, "settings")
     text = without_refs(client.ui_snapshot()["text"])
-    assert '  calendar "Day"\n  textbox\n  label "A remark"\n' in text
+    assert '  button "Ink"\n  calendar "Day"\n  textbox\n  label "A remark"\n' in text
     client.ui_click(name="Dark mode")
     becomes(settings["clicks"], ["switched"])
     assert "checked" in client.ui_click(name="Pears")["states"]
@@ -247,6 +247,8 @@ def test_a_tab_shows_its_page(client, desk):
     assert "selected" in client.ui_click(name="General")["states"]
     client.ui_click(name="Reset")
     assert desk["clicks"]() == ["Reset advanced", "Reset general"]
+    client.ui_click(name="my_notes")
+    assert client.ui_get_text(name="my_notes")["text"] == "notes"
 
 
 def test_refs_last_and_since_gives_what_changed(bench, client, desk):
@@ -408,6 +410,17 @@ def test_a_terminal_that_shows_the_name_loses_to_a_button(bench, client, desk):
     assert snapshot["source"] == "ocr"
     assert client.ui_click(name="Bookmarks")["source"] == "accessibility"
     assert desk["clicks"]() == ["Bookmarks"]
+
+
+def test_by_ocr_no_keys_follow_a_click_on_a_disabled_field(bench, client):
+    bench.script("no_tree.py", "tk", file := bench.folder / "parcel", app_id="tk")
+    for text in ("", "Lisbon"):  # The second time it is empty, and has the cursor already.
+        reply = client.ui_set_text(text, name="Town")
+    assert (reply["role"], reply["states"]) == ("textbox", [])
+    with pytest.raises(BackendError, match="nothing was typed"):
+        client.ui_set_text("Portugal", name="Country")
+    client.ui_click(name="Send")
+    becomes(lambda: file.exists() and file.read_text(), "unknown|Lisbon")
 
 
 def test_with_no_bus_doctor_says_so_and_ocr_serves():
