@@ -14,8 +14,10 @@ from tests.rigs.accessible import Workbench, make_accessible, patient
 from tests.rigs.buses import PROPERTIES
 from tests.rigs.daemon import Daemon
 from tests.rigs.labwc import LabwcDesktop
+from tests.rigs.pictures import box_of
 from tests.rigs.poll import PATIENCE, SLOWNESS, becomes, until
 from tests.rigs.sandbox import CHECKOUT, DESKBRID, SYSTEM_PYTHON
+from tests.rigs.wayland import SwayDesktop
 from tests.rigs.x11 import X11Desktop
 
 SOON = {"timeout_ms": 1000 * SLOWNESS}
@@ -491,6 +493,17 @@ def test_a_context_menu_belongs_to_its_window(bench, client):
     client.input_mouse("click", button="right")
     client.ui_click(name="Delete Line")
     becomes(lambda: client.ui_get_text(role="textbox")["text"], "")
+
+
+def test_on_sway_a_new_windows_bounds_allow_for_its_title_bar():
+    with (
+        SwayDesktop() as desktop,
+        Daemon(make_accessible(desktop)) as daemon,
+        Workbench(desktop, patient(daemon.client())) as bench,
+    ):
+        bench.script("forms.py", "qt", bench.folder / "order")
+        (first,) = bench.client.ui_find(name="Submit")
+        becomes(lambda: box_of(desktop.screen(), (255, 0, 0)), first["bounds"])
 
 
 @pytest.mark.slow

@@ -221,6 +221,9 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
         frame, inner = node["rect"], node["window_rect"]
         # A title bar is not part of the rect, though window_rect may count it in.
         top = max(0, inner["y"] - node["deco_rect"]["height"])
+        if node["border"] == "none":
+            # Until a new window has drawn itself, only its size allows for its decorations.
+            top = max(top, frame["height"] - inner["height"] - inner["x"])
         content = rect(frame["x"] + inner["x"], frame["y"] + top, inner["width"], inner["height"])
         return Surface(content, content)
 
