@@ -1,5 +1,6 @@
 """Staying attached to a desktop that may start later, restart or end."""
 
+import contextlib
 import logging
 import threading
 import time
@@ -10,11 +11,12 @@ from deskbrid.backends.desktop import Desktop, DesktopSource, Observer
 from deskbrid.control.events import EventHub
 from deskbrid.control.history import ClipboardHistory
 from deskbrid.control.tracker import Tracker
-from deskbrid.protocol.errors import DeskbridError, timed_out
+from deskbrid.protocol.errors import BackendError, DeskbridError, timed_out
 
 log = logging.getLogger(__name__)
 
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.1, 5.0
+_CLOSE_PATIENCE = 1
 
 
 class Attachment(DesktopSource):
@@ -24,7 +26,7 @@ class Attachment(DesktopSource):
         self._attach, self._hub, self._history = attach, hub, history
         self._lock = threading.Lock()
         self._attached: tuple[Desktop, Tracker] | None = None
-        self._detached = threading.Event()
+        self._detached, self._is_closed = threading.Event(), False
         self._detached.set()
         hub.on_demand(["window.changed"], self._pass_on_demand)
 
@@ -40,6 +42,8 @@ class Attachment(DesktopSource):
         if not self._lock.acquire(timeout=waiting.remaining(waiting.deadline(at_least=1))):
             raise timed_out("The desktop did not answer in time.")
         try:
+            if self._is_closed:
+                raise BackendError("The daemon is stopping.")
             if not self._attached:
                 tracker = Tracker(self._hub, self._history, self._detach)
                 desktop = self._attach(tracker)
@@ -61,6 +65,20 @@ class Attachment(DesktopSource):
             tracker.stop()
             self._detached.set()
         desktop.close()
+
+    def close(self) -> None:
+        """Take back what we put on the desktop. One that hangs does not keep the daemon alive."""
+
+        def leave() -> None:
+            with self._lock:
+                # Subscribers hear nothing: the desktop and its windows are still there.
+                attached, self._attached, self._is_closed = self._attached, None, True
+            with contextlib.suppress(DeskbridError):
+                if attached:
+                    attached[0].close()
+
+        (leaving := threading.Thread(target=leave, name="leave", daemon=True)).start()
+        leaving.join(_CLOSE_PATIENCE)
 
     def keep_attached(self) -> None:
         """Runs for ever. Subscribers get their events even if no request prompts an attempt."""

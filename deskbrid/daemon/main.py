@@ -79,6 +79,7 @@ def _serve(
         hub = EventHub(raw_input_events=settings.raw_input_events)
         history = ClipboardHistory(hub, enabled=settings.clipboard_history)
         attachment = Attachment(detector.attach, hub, history)
+        stack.callback(attachment.close)
         if private:
             _await_window_manager(attachment, private.check)
         threading.Thread(target=attachment.keep_attached, name="attach", daemon=True).start()
@@ -91,7 +92,7 @@ def _serve(
         server.start(Dispatcher(services))
         if endpoint:
             endpoint.start(server.dispatcher.record_stranger)
-        # In reverse: no new work, then release the keys, and only then end a private desktop.
+        # In reverse: no new work, release the keys, leave the desktop, and end a private one.
         stack.callback(logging.disable)
         stack.callback(services.stop)
         stack.callback(server.stop)
