@@ -32,9 +32,10 @@ def _check_aim(desktop: Desktop, gestures: Gestures, window: Window | None) -> N
         raise BackendError(f"{label(window)} lost the focus.")
 
 
-def _paste(desktop: Desktop, window: Window | None, text: str) -> None:
+def _paste(desktop: Desktop, gestures: Gestures, window: Window | None, text: str) -> None:
     window = window or find_window(desktop.part(Windows), "focused")
-    paste(desktop.part(Keyboard), desktop.part(Clipboard), window, text)
+    check_aim = partial(_check_aim, desktop, gestures, window)
+    paste(desktop.part(Keyboard), desktop.part(Clipboard), window, text, check_aim)
 
 
 def _check_keys(
@@ -116,9 +117,10 @@ def use_keyboard(
             let_app_read(keyboard)
         elif method == "keys":
             check_focus = partial(_check_aim, desktop, gestures, window)
-            type_text(keyboard, text, delay_ms, check_focus, partial(_paste, desktop, window))
+            paste_text = partial(_paste, desktop, gestures, window)
+            type_text(keyboard, text, delay_ms, check_focus, paste_text)
         elif text:
-            _paste(desktop, window, text)
+            _paste(desktop, gestures, window, text)
     hub.publish("input.keyboard", {"action": action, "typed": len(text)})
     return {"typed": len(text)}
 

@@ -23,6 +23,8 @@ _ABANDONED_MS = 30000
 _NOT_CONTENT = {
     *("", "TARGETS", "MULTIPLE", "TIMESTAMP", "SAVE_TARGETS", "DELETE", "INSERT_SELECTION"),
     *("INSERT_PROPERTY", "LENGTH", "LIST_LENGTH", "COMPOUND_TEXT", *TEXT_NAMES),
+    # Klipper's word to KWin, which would drop a copy of ours that repeated it.
+    "application/x-kde-onlyReplaceEmpty",
 }
 
 
@@ -66,7 +68,13 @@ def drain(pipe: int) -> bytes:
     raise owner_stalled()
 
 
-def serve(pipe: int, content: Mapping[str, bytes], name: str, on_read: OnRead | None) -> None:
+def serve(
+    pipe: int,
+    content: Mapping[str, bytes],
+    name: str,
+    on_read: OnRead | None,
+    reader: int | None = None,
+) -> None:
     """Give a reader the content that goes by this name, and close the pipe."""
     data = content.get(name if name in content else TEXT, b"")
     rest, writable = memoryview(data), select.poll()
@@ -77,7 +85,7 @@ def serve(pipe: int, content: Mapping[str, bytes], name: str, on_read: OnRead | 
             rest = rest[os.write(pipe, rest) :]
     os.close(pipe)
     if on_read and name != SECRET_HINT and not rest:
-        on_read(None)
+        on_read(reader)
 
 
 class CopyReporter:

@@ -1,5 +1,6 @@
 """Typing text: in runs, at the app's pace, and only while it is wanted."""
 
+import bisect
 import re
 from collections.abc import Callable
 from typing import cast
@@ -25,7 +26,7 @@ def type_text(
     typed = 0
     try:
         keyboard.check_text(text)
-        for run in text if delay_ms else (found[0] for found in _RUN.finditer(text)):
+        while found := _RUN.match(text, typed):
             if typed:
                 waiting.pause(delay_ms / 1000)
                 if not keyboard.wait_until_read(waiting.deadline(_APP_PATIENCE)):
@@ -33,18 +34,25 @@ def type_text(
                     raise timed_out("The focused app stopped reading its keys.")
                 waiting.checkpoint()
                 check_focus()
-            pasted = run.rstrip("\n\t") if keyboard.must_paste(run) else ""
-            if pasted:
-                paste(pasted)
-                typed += len(pasted)
-            if keys := run.removeprefix(pasted):
-                keyboard.type(keys)
-                typed += len(keys)
+            run = text[typed] if delay_ms else found[0]
+            if part := _start_with_keys(keyboard, run):
+                keyboard.type(part)
+            else:
+                paste(part := run.rstrip("\n\t"))
+            typed += len(part)
     except DeskbridError as error:
         error.details["typed"] = typed = typed + cast(int, error.details.get("typed", 0))
         error.message += f" Stopped after {typed} of {len(text)} characters."
         raise
     let_app_read(keyboard)
+
+
+def _start_with_keys(keyboard: Keyboard, run: str) -> str:
+    """It may be a command, as vim's i is, which an app would take for text if it were pasted."""
+    if not (line := run.rstrip("\n\t")) or not keyboard.must_paste(line):
+        return run
+    ends = range(1, len(line))
+    return line[: bisect.bisect_left(ends, True, key=lambda end: keyboard.must_paste(line[:end]))]
 
 
 def let_app_read(keyboard: Keyboard) -> None:

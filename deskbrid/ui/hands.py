@@ -82,13 +82,7 @@ class Hands:
                 raise BackendError(f"{label(window)} lost the focus.")
 
         def paste_text(part: str) -> None:
-            paste(
-                keyboard,
-                self._desktop.part(Clipboard),
-                window,
-                part,
-                wait_for_text if part == text else tuple,
-            )
+            paste(keyboard, self._desktop.part(Clipboard), window, part, check_focus, wait_for_text)
 
         with keyboard.aimed_at(window, is_strict=False):
             if is_prose or len(text) > _LONGEST_TYPED or not text.isprintable():

@@ -20,8 +20,10 @@ _HERE = Path(__file__).parent
 _PAGE = """<!doctype html><meta charset=utf-8><title>loading</title>
 Text: <textarea autofocus cols=80 rows=20></textarea><script>
 const field = document.querySelector("textarea");
-let count = 0;
-field.oninput = () => fetch("/" + ++count, {method: "POST", body: field.value});
+let count = 0, timer;
+const post = () => fetch("/" + ++count, {method: "POST", body: field.value});
+// Chromium drops requests once thousands are waiting.
+field.oninput = () => { clearTimeout(timer); timer = setTimeout(post, 30); };
 // Chromium drops keys until it has painted the page.
 const isReady = () => document.activeElement == field && performance.getEntriesByType("paint")[1];
 setInterval(() => isReady() && (document.title = "TITLE"), 20);
@@ -141,8 +143,8 @@ class Apps(contextlib.ExitStack):
             env={"QT_QPA_PLATFORM": "wayland" if "WAYLAND_DISPLAY" in self._desktop.env else "xcb"},
         )
 
-    def xterm(self):
-        return self._terminal(lambda title: ("xterm", "-T", title, "-e"))
+    def xterm(self, *options, first=":"):
+        return self._terminal(lambda title: ("xterm", *options, "-T", title, "-e"), first)
 
     def foot(self):
         return self._terminal(lambda title: ("foot", "-T", title, "--"))
@@ -150,22 +152,21 @@ class Apps(contextlib.ExitStack):
     def konsole(self):
         return self._terminal(lambda title: ("konsole", "-p", f"tabtitle={title}", "-e"))
 
-    def _terminal(self, opening):
-        script = 'stty -icanon -echo; exec cat > "$0"'
+    def _terminal(self, opening, first=":"):
+        script = f'{first}; stty -icanon -echo; exec cat > "$0"'
         app = self._with_file(
             "Terminal", lambda title, file: (*opening(title), "sh", "-c", script, file)
         )
         until(lambda: app.text() is not None)
         return app
 
-    def chromium(self):
+    def chromium(self, script=""):
         title, posts = f"Page {next(_numbers)}", {0: ""}
 
         class Handler(http.server.BaseHTTPRequestHandler):
             def do_GET(self):
-                self.wfile.write(
-                    b"HTTP/1.0 200 OK\r\n\r\n" + _PAGE.replace("TITLE", title).encode()
-                )
+                page = _PAGE.replace("TITLE", title) + f"<script>{script}</script>"
+                self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + page.encode())
 
             def do_POST(self):
                 body = self.rfile.read(int(self.headers["Content-Length"]))

@@ -9,13 +9,20 @@ import pytest
 from jeepney import DBusErrorResponse
 from PIL import Image
 
-from deskbrid import Client, NotSupported, PermissionDenied
+from deskbrid import (
+    BackendError,
+    Client,
+    DaemonUnreachable,
+    InvalidParams,
+    NotSupported,
+    PermissionDenied,
+)
 from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon, next_event
 from tests.rigs.kde import KWIN, Kde6Desktop, KdeDesktop
 from tests.rigs.pictures import differing_box
 from tests.rigs.poll import PATIENCE, becomes, until
-from tests.rigs.sandbox import CHECKOUT, DESKBRID, SYSTEM_PYTHON
+from tests.rigs.sandbox import CHECKOUT, DESKBRID, SYSTEM_PYTHON, stopped
 
 COPY = ".local/share/deskbrid/kwin/deskbrid-python"
 PLACE = {"x": 300, "y": 200, "width": 400, "height": 300}
@@ -166,7 +173,7 @@ def test_the_script_comes_back_when_it_is_unloaded(desktop, daemon, client, apps
     with client.events("window.changed", timeout=PATIENCE) as events:
         assert client.windows_move_resize(app.id, **PLACE)["geometry"] == PLACE
         app.set_title("Later")
-        next_event(events, "window.changed", fields=["title"])
+        assert any("title" in event["data"]["fields"] for event in events)
     assert list(desktop.runtime.glob("*.js")) == []
 
 
@@ -179,6 +186,16 @@ def test_the_script_outlasts_a_quiet_spell_but_not_a_killed_daemon(desktop, daem
         doomed.process.kill()
         becomes(lambda: desktop.scripting("isScriptLoaded", orphan), (False,), 4 * PATIENCE)
     assert list(scripts_of(desktop, daemon)) == before
+
+
+def test_the_script_ends_with_a_daemon_that_is_stopped(desktop, daemon, client):
+    client.windows_list()
+    ((script, _),) = scripts_of(desktop, daemon)
+    with client.events("desktop.*", timeout=PATIENCE) as events:
+        daemon.stop()
+        with pytest.raises(DaemonUnreachable):
+            next_event(events, "desktop.detached")
+    becomes(lambda: desktop.scripting("isScriptLoaded", script), (False,))
 
 
 def test_only_kwin_may_answer_for_the_script(desktop, daemon, client):
@@ -204,6 +221,74 @@ def test_a_window_is_resized_on_another_workspace_and_stays_there(desktop, clien
     becomes(lambda: desktop.screen().getpixel((500, 400)), (255, 0, 0))
     assert desktop.active_workspace_name() == "Desktop 2"
     client.workspaces_switch(1)
+
+
+def test_a_window_on_another_workspace_takes_no_click(desktop, client, apps):
+    below, away = apps.canvas(PLACE), apps.canvas(PLACE, "blue")
+    client.workspaces_move_window(away.id, 2)
+    client.windows_restore(away.id)
+    client.input_mouse("click", *below.at(50, 50))
+    until(below.clicks)
+    assert away.clicks() == []
+
+
+def test_a_window_is_not_pictured_while_the_desktop_is_shown(desktop, client, apps):
+    app = apps.canvas(PLACE)
+    if "screenshot" not in desktop.unsupported:
+        desktop.script("workspace.slotToggleShowDesktop()")
+        with pytest.raises(InvalidParams, match="is hidden"):
+            client.screenshot(window_id=app.id)
+        client.windows_focus(app.id)
+        assert not client.screenshot(window_id=app.id)["covered"]
+
+
+def test_a_terminal_gets_keys_until_a_character_has_none_whatever_its_app_id(desktop, client, apps):
+    app = apps.xterm("-class", "scratchpad", first=r"printf '\033[?2004h'")
+    assert app.window["app_id"] == "scratchpad"
+    client.input_keyboard("type", text=":w żółw.txt\n")
+    becomes(app.text, ":w \x1b[200~żółw.txt\x1b[201~\n")
+
+
+def test_text_reaches_a_password_field_that_refuses_pastes(client, apps):
+    app = apps.chromium("""
+        const secret = document.createElement("input");
+        secret.type = "password";
+        secret.onpaste = event => event.preventDefault();
+        secret.oninput = () => { field.value = secret.value; field.oninput(); };
+        field.after(secret);
+    """)
+    client.input_keyboard("type", text="\tmy żółw 😀!")
+    becomes(app.text, "my żółw 😀!")
+
+
+@pytest.mark.slow
+def test_a_busy_page_never_pastes_the_old_clipboard(desktop, client, apps):
+    app = apps.chromium("""
+        const stalls = [3200, 6000, 4000];
+        field.onkeydown = event => {
+            for (const end = event.key == "v" && Date.now() + stalls.shift(); Date.now() < end;);
+        };
+    """)
+    desktop.copy(b"old password")
+    client.input_keyboard("type", text="new", method="paste")
+    for timeout_ms in (20000, 2000):
+        with pytest.raises(BackendError, match="too busy"):
+            client.input_keyboard("type", text="late", method="paste", timeout_ms=timeout_ms)
+    client.input_keyboard("type", text=".")
+    becomes(app.text, "new.")
+    becomes(desktop.paste, b"old password")
+
+
+def test_nothing_is_pasted_into_a_window_that_takes_the_focus(desktop, daemon, client, apps):
+    other, app = apps.gtk(), apps.gtk()
+    with ThreadPoolExecutor() as pool:
+        with stopped(app.process):
+            typing = pool.submit(daemon.client().input_keyboard, "type", text="ż", window_id=app.id)
+            becomes(desktop.paste, "ż".encode())
+            desktop.focus(other.window)
+        with pytest.raises(BackendError, match="lost the focus"):
+            typing.result()
+    assert other.key_events() == []
 
 
 @pytest.mark.parametrize("layout", ["us", "ru"])

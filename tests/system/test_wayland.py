@@ -1,6 +1,7 @@
 """What only a Wayland desktop can get wrong: scales, several monitors, and being found."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from PIL import Image
@@ -137,6 +138,33 @@ def test_long_text_never_ends_a_stalled_app(desktop, client, apps):
         client.input_keyboard("type", text=text, timeout_ms=1000 * SLOWNESS)
     client.input_keyboard("type", text=text[failure.value.details["typed"] :])
     becomes(app.text, text)
+
+
+def test_another_app_that_has_stalled_holds_up_no_text(desktop, client, apps):
+    if not desktop.knows_pids:
+        return
+    bystander, app = apps.gtk(), apps.gtk()
+    with stopped(bystander.process):
+        desktop.focus(bystander.window)
+        client.windows_focus(app.id)
+        client.input_keyboard("type", text="pasted ", method="paste")
+        client.input_keyboard("type", text="żółw\nŻÓŁW")
+    becomes(app.text, "pasted żółw\nŻÓŁW")
+
+
+def test_a_clipboard_manager_is_not_taken_for_the_app(desktop, daemon, apps):
+    if not desktop.knows_pids or desktop.name == "gnome":
+        return
+    app, seen = apps.gtk(color="white"), desktop.folder / "seen"
+    desktop.copy(b"before")
+    manager = desktop.start("wl-paste", "--watch", "tee", seen)
+    until(lambda: seen.exists() and seen.read_text())
+    with ThreadPoolExecutor() as pool:
+        with stopped(manager):
+            pasting = pool.submit(daemon.client().input_keyboard, "type", text="x", method="paste")
+            until(lambda: app.key_events() or pasting.done())
+        with pytest.raises(BackendError, match="did not paste"):
+            pasting.result()
 
 
 def test_names_never_become_part_of_a_command(desktop, client, apps):

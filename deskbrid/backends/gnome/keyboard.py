@@ -33,7 +33,7 @@ class ShellKeyboard(Keyboard):
         if why := devices.cannot_borrow:
             self.degraded = f"It types only what the layout has, and held keys alter it. {why}"
         self._keymap = spelling.SeatKeymap(wayland, seat.proxy)
-        self._queues = AppQueues(wayland.socket.getpeername())
+        self._queues = AppQueues(wayland.socket.getpeername(), seat)
         #: The keycode behind each keysym that `set_key` holds down.
         self._held: dict[int, int] = {}
         #: While ours stands in for it: the user's keymap and active layout.
@@ -50,6 +50,7 @@ class ShellKeyboard(Keyboard):
             self._queues.focus_moved()
             if focus.is_xwayland:
                 self._seat.xwayland.catch_up(waiting.deadline(at_least=_LEAST_APP_PATIENCE))
+        self._queues.begin()
         self._target, self._is_strict, self._is_aiming = window, is_strict, True
         try:
             yield

@@ -1,6 +1,8 @@
 """The keyboard: key codes of the user's own keymap, through fake input."""
 
 import contextlib
+import itertools
+import string
 from collections.abc import Callable, Iterator, Sequence
 
 from deskbrid import waiting
@@ -17,10 +19,10 @@ from deskbrid.host import quiet
 from deskbrid.keyboard import keysyms
 from deskbrid.keyboard.generated import GeneratedKeymap
 from deskbrid.keyboard.keymap import KeyChange, Keymap, Stroke
-from deskbrid.protocol.errors import BackendError, timed_out
+from deskbrid.protocol.errors import BackendError, DeskbridError, timed_out
 from deskbrid.protocol.records import Window
 
-_XWAYLAND_PATIENCE = 1
+_XWAYLAND_PATIENCE, _APP_PATIENCE = 1, 10
 
 
 class KWinReader(Compositor):
@@ -61,6 +63,7 @@ class FakeKeyboard(LayoutKeyboard):
     def __init__(self, device: FakeInput, reader: KWinReader, seat: Seat) -> None:
         super().__init__(device, reader)
         self._device, self._queues, self._seat = device, reader.queues, seat
+        self._queues.seat = seat
         if self._queues.can_be_seen():
             device.seconds_a_change = 0
         self._target: Window | None = None
@@ -74,20 +77,21 @@ class FakeKeyboard(LayoutKeyboard):
             self._queues.focus_moved()
             if focus.is_xwayland:
                 self._seat.xwayland.catch_up(waiting.deadline(at_least=_XWAYLAND_PATIENCE))
-        # What some other app has left unread so far is no sign that this one is behind.
-        with contextlib.suppress(BackendError):
-            self._queues.before_keys()
         self._target = window
         try:
-            yield
+            with super().aimed_at(window, is_strict=is_strict):
+                yield
         finally:
             self._target = None
 
     def check_text(self, text: str) -> None:
-        """What has no keys gets pasted."""
+        """What has no keys gets pasted, or typed by its number."""
 
     def must_paste(self, text: str) -> bool:
-        return bool(self._speller(self._learn_keymap()).lacking(text))
+        speller = self._speller(self._learn_keymap())
+        return bool(speller.lacking(text)) and not (
+            self._seat.focus().is_chromium and not speller.lacking(f"{string.hexdigits}u ")
+        )
 
     @contextlib.contextmanager
     def holds_aside(self) -> Iterator[None]:
@@ -103,8 +107,31 @@ class FakeKeyboard(LayoutKeyboard):
         return not self._seat.focus().is_xwayland and self._queues.can_be_seen()
 
     def type(self, text: str) -> None:
-        super().type(text)
+        lacking, typed = self._speller(self._learn_keymap()).lacking(text), 0
+        try:
+            for has_no_key, group in itertools.groupby(text, lacking.__contains__):
+                for part in group if has_no_key else ["".join(group)]:
+                    if typed:
+                        self._await_app()
+                    (self._type_number if has_no_key else super().type)(part)
+                    typed += len(part)
+        except DeskbridError as error:
+            error.details["typed"] = typed
+            raise
         self._may_have_closed_it = text.endswith("\n")
+
+    def _type_number(self, character: str) -> None:
+        """Chromium takes any character so, whereas a page can refuse a paste unseen."""
+        with self.holds_aside():
+            self.tap(keysyms.of_combo(["ctrl", "shift", "u"]))
+            super().type(f"{ord(character):x} ")
+
+    def _await_app(self) -> None:
+        if not super().wait_until_read(waiting.deadline(_APP_PATIENCE)):
+            raise timed_out("The focused app stopped reading its keys.")
+        waiting.checkpoint()
+        if self._target and self._seat.focus() != self._last_focus:
+            raise BackendError("The window lost the focus.")
 
     def wait_until_read(self, deadline: float) -> bool:
         has_read = super().wait_until_read(deadline)

@@ -8,7 +8,6 @@ const MAXIMIZED = 3;
 // The daemon replies sooner than this, and D-Bus gives up on a call only later.
 const ORPHANED_MS = 22000;
 const VISIT_MS = 1000;
-const RESIZING = ["maximize", "fullscreen", "restore", "place"];
 const WINDOW_SIGNALS = [
     "windowClassChanged", "frameGeometryChanged", "bufferGeometryChanged",
     "minimizedChanged", "fullScreenChanged", "desktopChanged", "desktopsChanged",
@@ -24,6 +23,10 @@ const idOf = window => String(window.internalId);
 const box = area => [area.x, area.y, area.width, area.height].map(Math.round);
 const desktopAt = number => (IS_6 ? workspace.desktops[number - 1] : number);
 const numberOf = desktop => (IS_6 ? desktop.x11DesktopNumber : desktop);
+// Since 6.7 each monitor can show a desktop of its own.
+const desktopBehind = window => numberOf(
+    workspace.currentDesktopForScreen && window.output
+        ? workspace.currentDesktopForScreen(window.output) : workspace.currentDesktop);
 
 // What KWin does not tell on request, by the window's id.
 const notes = new Map();
@@ -84,8 +87,9 @@ function activated(window) {
 function isAnApps(window) {
     const isKWins = String(window).includes("InternalWindow");
     // A launcher is listed while it has the keys, and a wallpaper never.
-    const isLayer = String(window).includes("LayerShell") && !window.active;
-    const isShell = isLayer || window.specialWindow || window.popupWindow || window.inputMethod;
+    const isLauncher = window.active && !window.desktopWindow;
+    const isSpecial = String(window).includes("LayerShell") || window.specialWindow;
+    const isShell = (isSpecial && !isLauncher) || window.popupWindow || window.inputMethod;
     return notes.has(idOf(window)) && window.managed && !isKWins && !isShell && !window.hidden;
 }
 
@@ -106,7 +110,7 @@ visit.timeout.connect(endVisit);
 
 function beginVisit(window) {
     const desktops = desktopsOf(window);
-    if (desktops.length === 1 && desktops[0] !== numberOf(workspace.currentDesktop)) {
+    if (desktops.length === 1 && desktops[0] !== desktopBehind(window)) {
         visitor = { window, id: idOf(window), desktops, opacity: window.opacity };
         window.opacity = 0;
         window.onAllDesktops = true;
@@ -139,12 +143,16 @@ function desktopsOf(window) {
 function isShowing(window) {
     const isIn = (list, present) => !list.length || list.includes(present);
     return !window.minimized && !window.hidden && !window.deleted
-        && isIn(desktopsOf(window), numberOf(workspace.currentDesktop))
+        && isIn(desktopsOf(window), desktopBehind(window))
         && isIn(Array.from(window.activities), workspace.currentActivity);
 }
 
-function describe(window) {
+function isMaximized(window) {
     const mode = window.maximizeMode;
+    return mode === undefined ? notes.get(idOf(window)).isMaximized : mode === MAXIMIZED;
+}
+
+function describe(window) {
     return {
         id: idOf(window),
         title: window.captionNormal || notes.get(idOf(window)).title,
@@ -158,7 +166,7 @@ function describe(window) {
         is_resizable: window.resizeable,
         is_focused: window.active,
         is_minimized: window.minimized,
-        is_maximized: mode === undefined ? notes.get(idOf(window)).isMaximized : mode === MAXIMIZED,
+        is_maximized: isMaximized(window),
         is_fullscreen: window.fullScreen,
     };
 }
@@ -214,12 +222,24 @@ const OPERATIONS = {
         window.frameGeometry = { x, y, width, height };
     },
     moveTo,
+    leave,
 };
+// A visit with no new size to end it would go on, and the unseen window would take clicks.
+const RESIZES = {
+    maximize: window => !isMaximized(window),
+    fullscreen: window => !window.fullScreen,
+    restore: window => window.fullScreen || isMaximized(window),
+    place: () => true,
+};
+
+function leave() {
+    endVisit();
+    callDBus("org.kde.KWin", "/Scripting", "org.kde.kwin.Scripting", "unloadScript", NAME);
+}
 
 const orphaned = new QTimer();
 orphaned.interval = ORPHANED_MS;
-orphaned.timeout.connect(
-    () => callDBus("org.kde.KWin", "/Scripting", "org.kde.kwin.Scripting", "unloadScript", NAME));
+orphaned.timeout.connect(leave);
 
 function perform(request) {
     const window = request.window && all().find(each => idOf(each) === request.window);
@@ -229,7 +249,7 @@ function perform(request) {
     if (window) {
         endVisit();
     }
-    if (RESIZING.includes(request.operation)) {
+    if (RESIZES[request.operation] && RESIZES[request.operation](window)) {
         beginVisit(window);
     }
     return { result: OPERATIONS[request.operation](window, ...request.numbers) };

@@ -55,7 +55,10 @@ class Script:
         return answer.get("result")
 
     def close(self) -> None:
-        self._scripting.tell("unloadScript", "s", self._name)
+        """It unloads itself, since it may have a window to put back first."""
+        with self._lock:
+            if self._waiting:
+                self._waiting.reply("s", json.dumps({"operation": "leave", "numbers": []}))
 
     def _on_call(self, call: Invocation) -> None:
         heard = call.heard

@@ -8,11 +8,12 @@ from typing import Any
 from deskbrid.backends import ports
 from deskbrid.backends.desktop import Observer
 from deskbrid.backends.follower import WindowIds
-from deskbrid.backends.kde.script import KEEP_ALIVE_SECONDS, Script
+from deskbrid.backends.kde.script import KEEP_ALIVE_SECONDS, KWIN, Script
 from deskbrid.backends.wayland.outputs import WaylandMonitors
 from deskbrid.backends.wayland.seat import Focus
 from deskbrid.host import quiet
 from deskbrid.host.bus.connection import Connection
+from deskbrid.host.bus.remote import Remote
 from deskbrid.protocol.errors import DeskbridError, NotFound
 from deskbrid.protocol.geometry import monitor_showing, overlap, rect
 from deskbrid.protocol.records import Monitor, Point, Rect, Window, Workspace
@@ -34,6 +35,7 @@ class KWinWindows(
         self._monitors, self._observer = monitors, observer
         self._news, self._is_closed = threading.Event(), False
         self._script = Script(bus, self._news.set)
+        self._kwin = Remote(bus, KWIN, "/KWin", KWIN.name)
         self._lock, self._ids = threading.Lock(), WindowIds()
         self._read_from: tuple[object, object] = None, None
         self._facts: dict[str, Any] = {}
@@ -143,7 +145,8 @@ class KWinWindows(
         self._ask("moveTo", window, workspace_id)
 
     def is_showing(self, window: Window) -> bool:
-        return bool(self._ask("isShowing", window))
+        # A script is not told of "Peek at Desktop", which hides every window.
+        return self._ask("isShowing", window) and not self._kwin.get("showingDesktop")
 
     def is_covered(self, window: Window) -> bool:
         return any(overlap(rect(*box), window["geometry"]) for box in self._ask("above", window))

@@ -68,6 +68,9 @@ class Compositor(Reader):
         self._round_trip()
         self._round_trip()
 
+    def begin(self) -> None:
+        self._apps.begin()
+
     def before_keys(self) -> None:
         self._apps.before_keys()
 

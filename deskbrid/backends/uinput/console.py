@@ -39,6 +39,9 @@ class Console(Reader):
     def catch_up(self) -> None:
         pass
 
+    def begin(self) -> None:
+        pass
+
     def before_keys(self) -> None:
         pass
 

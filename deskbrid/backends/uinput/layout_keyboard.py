@@ -13,6 +13,7 @@ from deskbrid.backends.uinput.spelling import Passage, Speller
 from deskbrid.keyboard import keysyms
 from deskbrid.keyboard.keymap import KeyChange, Keymap, Stroke, one_after_another, together
 from deskbrid.protocol.errors import BackendError, DeskbridError
+from deskbrid.protocol.records import Window
 
 T = TypeVar("T")
 
@@ -26,6 +27,11 @@ class LayoutKeyboard(Keyboard):
         #: The keycode behind each keysym that `set_key` holds down.
         self._held: dict[int, int] = {}
         self._own_keymap: Keymap | None = None
+
+    @contextlib.contextmanager
+    def aimed_at(self, window: Window | None, *, is_strict: bool) -> Iterator[None]:
+        self._reader.begin()
+        yield
 
     def check_text(self, text: str) -> None:
         self._await_device()

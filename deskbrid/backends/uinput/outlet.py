@@ -47,6 +47,10 @@ class Reader(ABC):
         """Returns once every event that the kernel has was read."""
 
     @abstractmethod
+    def begin(self) -> None:
+        """A request starts."""
+
+    @abstractmethod
     def before_keys(self) -> None:
         """Raises if more keys would harm the app."""
 

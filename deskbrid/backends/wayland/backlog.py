@@ -7,57 +7,88 @@ import os
 import socket
 import struct
 import time
+from typing import NamedTuple
 
 from deskbrid import waiting
+from deskbrid.backends.wayland.seat import Seat
+from deskbrid.host.descriptors import sockets_of
 from deskbrid.protocol.errors import timed_out
 
 _NETLINK_SOCK_DIAG, _SOCK_DIAG_BY_FAMILY, _DUMP = 4, 20, 0x301
 _ESTABLISHED = 1 << 1
-_SHOW_NAME_AND_QUEUES = 0x11
-_NAME, _QUEUES = 0, 4
+_SHOW_NAME_PEER_AND_QUEUES = 0x15
+_NAME, _PEER, _QUEUES = 0, 2, 4
 _MESSAGE, _ATTRIBUTE = struct.Struct("=IH14xI8x"), struct.Struct("=HH")
 _REQUEST = struct.pack(
     "=IHHIIBBHIIIQ",
     *(40, _SOCK_DIAG_BY_FAMILY, _DUMP, 0, 0),
-    *(socket.AF_UNIX, 0, 0, _ESTABLISHED, 0, _SHOW_NAME_AND_QUEUES, 0),
+    *(socket.AF_UNIX, 0, 0, _ESTABLISHED, 0, _SHOW_NAME_PEER_AND_QUEUES, 0),
 )
 # About half of a socket's buffer.
 _DANGEROUS_BYTES = 100_000
-_RECHECK_SECONDS = 0.002
+# Every app hears of a new keymap or copy. One that gets more is taking keys, as a launcher may.
+_NEWS_BYTES = 8000
+_RECHECK_SECONDS, _OVERDUE_SECONDS = 0.002, 0.02
+
+
+class _Queue(NamedTuple):
+    unread: int
+    #: The inode of the app's own end.
+    peer: int
 
 
 class AppQueues:
     """The app that gets the keys is told from the others by its queue having grown."""
 
-    def __init__(self, socket_path: str) -> None:
-        self._path = os.fsencode(socket_path)
+    def __init__(self, socket_path: str, seat: Seat | None = None) -> None:
+        self._path, self.seat = os.fsencode(socket_path), seat
         self._before: dict[int, int] = {}
-        self._behind: set[int] = set()
+        self._growing: set[int] = set()
 
     def can_be_seen(self) -> bool:
-        return bool(self._before or _unread_bytes(self._path))
+        return bool(self._before or _queues(self._path))
+
+    def begin(self) -> None:
+        """What apps have left unread so far is no sign that one is behind."""
+        self._before = {app: queue.unread for app, queue in _queues(self._path).items()}
 
     def focus_moved(self) -> None:
-        self._behind = set()
+        self._growing = set()
 
     def before_keys(self) -> None:
-        self._before = _unread_bytes(self._path)
-        if any(self._before.get(app, 0) > _DANGEROUS_BYTES for app in self._behind):
-            raise timed_out("The focused app stopped reading its keys, and more would end it.")
+        self.begin()
+        if any(self._before.get(app, 0) > _DANGEROUS_BYTES for app in self._growing):
+            raise timed_out("An app stopped reading its keys, and more would end it.")
 
     def wait_until_read(self, deadline: float) -> bool:
-        steps = waiting.steps(deadline)
+        steps, is_overdue_at = waiting.steps(deadline), time.monotonic() + _OVERDUE_SECONDS
+        bystanders: set[int] | None = None
         while True:
-            queues = _unread_bytes(self._path).items()
-            self._behind = {app for app, size in queues if size > self._before.get(app, 0)}
-            if not self._behind or next(steps, None) is None:
-                return not self._behind
+            queues = _queues(self._path)
+            growth = {app: each.unread - self._before.get(app, 0) for app, each in queues.items()}
+            self._growing = {app for app, size in growth.items() if size > 0}
+            if self._growing and bystanders is None and time.monotonic() > is_overdue_at:
+                bystanders = self._unfocused(queues)
+            is_behind = any(
+                app not in (bystanders or ()) or growth[app] > _NEWS_BYTES for app in self._growing
+            )
+            if not is_behind or next(steps, None) is None:
+                return not is_behind
             time.sleep(_RECHECK_SECONDS)
 
+    def _unfocused(self, queues: dict[int, _Queue]) -> set[int]:
+        """Empty if there is no telling. Xwayland's own connection is not among them."""
+        if not self.seat:
+            return set()
+        focus = self.seat.focus()
+        own = sockets_of(focus.pid)
+        others = {app for app, queue in queues.items() if queue.peer not in own}
+        return others if focus.is_xwayland or len(others) < len(queues) else set()
 
-def _unread_bytes(path: bytes) -> dict[int, int]:
+
+def _queues(path: bytes) -> dict[int, _Queue]:
     """By inode, for each connection accepted on `path`. Empty if none can be seen."""
-    backlog: dict[int, int] = {}
+    backlog: dict[int, _Queue] = {}
     try:
         with socket.socket(socket.AF_NETLINK, socket.SOCK_DGRAM, _NETLINK_SOCK_DIAG) as kernel:
             kernel.send(_REQUEST)
@@ -72,13 +103,14 @@ def _unread_bytes(path: bytes) -> dict[int, int]:
                         path in message
                         and (found := _attributes(message))[_NAME].rstrip(b"\0") == path
                     ):
-                        backlog[inode] = struct.unpack("=II", found[_QUEUES])[1]
+                        unread = struct.unpack("=II", found[_QUEUES])[1]
+                        backlog[inode] = _Queue(unread, *struct.unpack("=I", found[_PEER]))
     except OSError:
         return {}
 
 
 def _attributes(message: bytes) -> dict[int, bytes]:
-    found, start = {_NAME: b""}, _MESSAGE.size
+    found, start = {_NAME: b"", _PEER: bytes(4)}, _MESSAGE.size
     while start < len(message):
         length, kind = _ATTRIBUTE.unpack_from(message, start)
         found[kind] = message[start + _ATTRIBUTE.size : start + length]

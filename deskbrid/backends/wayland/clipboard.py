@@ -11,6 +11,9 @@ from deskbrid.backends import selections
 from deskbrid.backends.desktop import Observer
 from deskbrid.backends.ports import Clipboard, OnRead
 from deskbrid.backends.wayland.connection import Connection, Proxy
+from deskbrid.backends.wayland.seat import Seat
+from deskbrid.environments import about
+from deskbrid.host.descriptors import reader_of
 from deskbrid.protocol.errors import NotSupported
 from deskbrid.protocol.records import Selection
 
@@ -18,8 +21,10 @@ _SETTERS = {"clipboard": "set_selection", "primary": "set_primary_selection"}
 
 
 class DataControl(Clipboard):
-    def __init__(self, wayland: Connection, seat: Proxy, observer: Observer) -> None:
-        self._wayland, self._seat = wayland, seat
+    def __init__(
+        self, wayland: Connection, seat: Seat, compositor: int, observer: Observer
+    ) -> None:
+        self._wayland, self._seat, self._compositor = wayland, seat, compositor
         #: False for a compositor that says nothing when a selection becomes empty.
         self.hears_of_emptying = True
         prefix = "ext" if wayland.version_of("ext_data_control_manager_v1") else "zwlr"
@@ -34,7 +39,7 @@ class DataControl(Clipboard):
         self.copies = selections.CopyReporter(
             self, observer, partial(self._own_content, "clipboard")
         )
-        self._device = self._manager.send("get_data_device", seat).on(
+        self._device = self._manager.send("get_data_device", seat.proxy).on(
             data_offer=self._on_offer,
             selection=partial(self._on_selection, "clipboard"),
             primary_selection=partial(self._on_selection, "primary"),
@@ -69,12 +74,13 @@ class DataControl(Clipboard):
         self, selection: Selection, content: Mapping[str, bytes], on_read: OnRead | None = None
     ) -> None:
         self._check(selection)
+        focused = self._seat.focus().pid if on_read else None
         with self._wayland:
             source = None
             if content:
                 source = self._manager.send("create_data_source")
                 source.on(
-                    send=partial(self._on_send, content, on_read),
+                    send=partial(self._on_send, content, on_read, focused),
                     cancelled=partial(self._on_cancelled, selection, source),
                 )
                 for name in selections.names_to_offer(content):
@@ -96,7 +102,9 @@ class DataControl(Clipboard):
     def _forget_if_empty(self, selection: Selection) -> None:
         """A new device is told what there is now."""
         offers: list[Proxy] = []
-        device = self._manager.send("get_data_device", self._seat).on(data_offer=offers.append)
+        device = self._manager.send("get_data_device", self._seat.proxy).on(
+            data_offer=offers.append
+        )
         try:
             self._wayland.catch_up()
         finally:
@@ -123,12 +131,27 @@ class DataControl(Clipboard):
         source.send("destroy")
 
     def _on_send(
-        self, content: Mapping[str, bytes], on_read: OnRead | None, name: str, pipe: int
+        self,
+        content: Mapping[str, bytes],
+        on_read: OnRead | None,
+        focused: int | None,
+        name: str,
+        pipe: int,
     ) -> None:
+        def serve() -> None:
+            reader = self._app_that_reads(pipe, focused) if on_read else None
+            selections.serve(pipe, content, name, on_read, reader)
+
         # A reader that stalls must hold up nobody else.
-        threading.Thread(
-            target=selections.serve, args=(pipe, content, name, on_read), name="paste", daemon=True
-        ).start()
+        threading.Thread(target=serve, name="paste", daemon=True).start()
+
+    def _app_that_reads(self, pipe: int, focused: int | None) -> int | None:
+        """The compositor reads for every X app. KWin is a child of what made its socket."""
+        reader = reader_of(pipe, focused)
+        if reader and reader != focused:
+            is_child = f"\nPPid:\t{self._compositor}\n" in about(reader, "status")
+            return None if is_child or reader == self._compositor else reader
+        return reader
 
 
 def _pipe() -> tuple[int, int]:

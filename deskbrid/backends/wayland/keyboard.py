@@ -33,7 +33,7 @@ class VirtualKeyboard(Keyboard):
         self._wayland, self._seat = wayland, seat
         self._manager = wayland.bind("zwp_virtual_keyboard_manager_v1")
         self._keymap = GeneratedKeymap()
-        self._queues = AppQueues(wayland.socket.getpeername())
+        self._queues = AppQueues(wayland.socket.getpeername(), seat)
         self._held: dict[int, Key] = {}
         self._mask = self._last_keys = self._keys_since_loans = 0
         self._uploaded = b""
@@ -56,6 +56,7 @@ class VirtualKeyboard(Keyboard):
             self._queues.focus_moved()
             if focus.is_xwayland:
                 self._seat.xwayland.catch_up(waiting.deadline(at_least=_LEAST_APP_PATIENCE))
+        self._queues.begin()
         self._target = window
         # Upload once a request even if unchanged, since a compositor that reloads may give every
         # keyboard the user's layout. But not while keys are held: apps then forget the modifiers.

@@ -72,7 +72,7 @@ def assemble(
         add = desktop.try_to_add
         add([ports.MonitorSettings], lambda: OutputManagement(monitors))
         add([ports.Capture], lambda: WaylandCapture(monitors))
-        add([ports.Clipboard], lambda: DataControl(wayland, seat.proxy, observer))
+        add([ports.Clipboard], lambda: DataControl(wayland, seat, session.pid, observer))
         add(
             [ports.Idle],
             lambda: IdleNotifications(wayland, seat.proxy, observer, options.idle_seconds),
