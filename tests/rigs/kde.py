@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 from jeepney import DBusAddress, DBusErrorResponse, new_signal
 from PIL import Image
@@ -13,7 +14,7 @@ from PIL import Image
 from tests.rigs.buses import PROPERTIES, PrivateBus
 from tests.rigs.container import debian_root
 from tests.rigs.daemon import PATIENT_DESKBRID
-from tests.rigs.poll import SLOWNESS, until
+from tests.rigs.poll import PATIENCE, SLOWNESS, until
 from tests.rigs.sandbox import DESKBRID, SYSTEM_PYTHON, stopped
 from tests.rigs.wayland import WaylandDesktop
 from tests.rigs.x11 import X11Desktop
@@ -296,3 +297,21 @@ class KwinX11Desktop(X11Desktop):
         # KWin stamps each new window, and xclip takes that for the end of a long transfer.
         with stopped(self.manager):
             return super().paste(mime_type, selection)
+
+
+class PlasmaDesktop(KdeDesktop):
+    """With plasmashell: its wallpaper, panel, launcher, notifications and Klipper."""
+
+    def __enter__(self):
+        super().__enter__()
+        self.env.update(QT_QPA_PLATFORM="wayland", QT_QUICK_BACKEND="software")
+        (manager,) = Path("/usr/lib").glob("*/libexec/kactivitymanagerd")
+        self.bus.serve("org.kde.ActivityManager", manager)
+        self.shell = self.bus.serve("org.kde.plasmashell", "plasmashell", "--no-respawn")
+        for name in ("org.kde.klipper", "org.freedesktop.Notifications"):
+            until(lambda name=name: self.pid_of(name), 4 * PATIENCE)
+        return self
+
+    def klipper(self, method, *words):
+        klipper = "org.kde.klipper", "/klipper", "org.kde.klipper.klipper"
+        return self.bus.call(*klipper, method, "s" * len(words) or None, *words)
