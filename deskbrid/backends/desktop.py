@@ -95,6 +95,10 @@ class DesktopSource(ABC):
     def current(self) -> Desktop:
         """The desktop, attached now if need be. With none, NotSupported says why."""
 
+    @abstractmethod
+    def environment(self) -> Mapping[str, str]:
+        """The variables that lead to the desktop, if any. This never waits for it to answer."""
+
 
 def provide(desktop: Desktop, action_name: str, needs: tuple[type, ...]) -> dict[type, Any]:
     """What an action needs of the desktop; or NotSupported, with the reason."""

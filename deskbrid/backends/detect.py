@@ -57,6 +57,15 @@ class Detector:
         desktop: Desktop = recipe.attach(session, observer, self._options)
         return desktop
 
+    def environment(self) -> Mapping[str, str]:
+        """That of the desktop which `attach` would choose. The desktop itself is asked nothing."""
+        with contextlib.suppress(NotSupported):
+            if self._pinned != "console":
+                if (session := self._choose()).desktop in sessions.FULL_DESKTOPS:
+                    sessions.find_bus(session)
+                return session.variables
+        return {}
+
     def sees_a_desktop(self) -> bool:
         with contextlib.suppress(NotSupported):
             return self._pinned == "console" or bool(self._choose())

@@ -4,10 +4,11 @@ import contextlib
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Mapping
 
 from deskbrid import waiting
-from deskbrid.backends.desktop import Desktop, DesktopSource, Observer
+from deskbrid.backends.desktop import Desktop, DesktopSource
+from deskbrid.backends.detect import Detector
 from deskbrid.control.events import EventHub
 from deskbrid.control.history import ClipboardHistory
 from deskbrid.control.tracker import Tracker
@@ -20,10 +21,8 @@ _CLOSE_PATIENCE = 1
 
 
 class Attachment(DesktopSource):
-    def __init__(
-        self, attach: Callable[[Observer], Desktop], hub: EventHub, history: ClipboardHistory
-    ) -> None:
-        self._attach, self._hub, self._history = attach, hub, history
+    def __init__(self, detector: Detector, hub: EventHub, history: ClipboardHistory) -> None:
+        self._detector, self._hub, self._history = detector, hub, history
         self._lock = threading.Lock()
         self._attached: tuple[Desktop, Tracker] | None = None
         self._detached, self._is_closed = threading.Event(), False
@@ -46,7 +45,7 @@ class Attachment(DesktopSource):
                 raise BackendError("The daemon is stopping.")
             if not self._attached:
                 tracker = Tracker(self._hub, self._history, self._detach)
-                desktop = self._attach(tracker)
+                desktop = self._detector.attach(tracker)
                 log.info("Attached to the %s desktop %s", desktop.name, desktop.details)
                 tracker.start(desktop)
                 self._attached = desktop, tracker
@@ -55,6 +54,11 @@ class Attachment(DesktopSource):
             return self._attached[0]
         finally:
             self._lock.release()
+
+    def environment(self) -> Mapping[str, str]:
+        if (attached := self._attached) and attached[0].is_alive():
+            return attached[0].environment
+        return self._detector.environment()
 
     def _detach(self, tracker: Tracker) -> None:
         with self._lock:

@@ -78,7 +78,7 @@ def _serve(
         detector = Detector(options, private.variables if private else None)
         hub = EventHub(raw_input_events=settings.raw_input_events)
         history = ClipboardHistory(hub, enabled=settings.clipboard_history)
-        attachment = Attachment(detector.attach, hub, history)
+        attachment = Attachment(detector, hub, history)
         stack.callback(attachment.close)
         if private:
             _await_window_manager(attachment, private.check)

@@ -16,7 +16,7 @@ from deskbrid.backends.desktop import DesktopSource
 from deskbrid.host import programs
 from deskbrid.host.files import os_failure
 from deskbrid.protocol import limits
-from deskbrid.protocol.errors import DeskbridError, NotFound, NotSupported
+from deskbrid.protocol.errors import DeskbridError, NotFound
 from deskbrid.services import Service
 
 _GRACE_SECONDS = 0.5
@@ -122,10 +122,7 @@ class Launcher(Service):
         self._started: dict[int, subprocess.Popen[bytes]] = {}
 
     def environment(self, more: Mapping[str, str] | None) -> dict[str, str]:
-        try:
-            return {**self._source.current().environment, **(more or {})}
-        except NotSupported:
-            return dict(more or {})
+        return {**self._source.environment(), **(more or {})}
 
     def launch(
         self, command: Sequence[str], env: Mapping[str, str] | None, workdir: str | None

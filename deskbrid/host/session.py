@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 
 from deskbrid.backends.desktop import DesktopSource
 from deskbrid.control.events import EventHub, Subscriber
-from deskbrid.protocol.errors import NotSupported
 from deskbrid.services import Service
 
 
@@ -32,10 +31,7 @@ class SessionVariables(Service):
         """What to lay over the daemon's own environment."""
         changes, (known_at, variables) = self._changes, self._known
         if known_at != changes:
-            try:
-                variables = self._source.current().environment
-            except NotSupported:
-                variables = {}
+            variables = self._source.environment()
             self._known = changes, variables
         return variables
 

@@ -1,7 +1,11 @@
 """A display server that stops for a while, and then goes on."""
 
+import contextlib
+import socket
+
 import pytest
 
+from deskbrid import BackendError
 from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon, Wire
 from tests.rigs.desktops import make
@@ -46,3 +50,21 @@ def test_the_keymap_and_caps_lock_come_back_after_a_stall_in_typing(desktop):
         becomes(lambda: desktop.keymap() == keymap, True)
         assert "Caps Lock:   on" in desktop.output("xset", "q")
         desktop.physical_tap(58)
+
+
+def test_a_desktop_that_stalls_from_the_start_holds_up_nothing_else(desktop):
+    with contextlib.ExitStack() as stack:
+        with stopped(desktop.server):
+            for _ in range(9 if desktop.rig == "sway" else 0):
+                # Sway's own socket, by which it is known, has room for few callers.
+                caller = stack.enter_context(socket.socket(socket.AF_UNIX))
+                caller.setblocking(False)
+                caller.connect_ex(desktop.env["SWAYSOCK"])
+            client = stack.enter_context(Daemon(desktop)).client()
+            terminal = client.terminal_create(["sh", "-c", 'echo "<$DISPLAY>"'])
+            printed = client.terminal_read(terminal["terminal_id"], until=">")["output"]
+            assert printed == f"<{desktop.env['DISPLAY']}>"
+            with pytest.raises(BackendError):
+                client.windows_list(timeout_ms=100)
+        kind = until(lambda: client.system_info()["desktop"])
+        assert kind == {"openbox": "x11", "sway": "sway"}[desktop.rig]
