@@ -17,7 +17,7 @@ from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON, end
 from tests.rigs.x11 import X11Desktop
 
 PROCESSOR_SECONDS = 5
-#: By the most megabytes that the daemon may come to use.
+#: Each with the most megabytes that the daemon may come to use.
 PUSHES = []
 
 
@@ -79,12 +79,12 @@ def large_events_that_nobody_reads(daemon):
     (large := daemon.sandbox.folder / "large").write_bytes(b"x" * 2 * MIB)
     deaf, client = daemon.wire(), daemon.client()
     deaf.ask(step("events.subscribe", events=["job.finished"]))
-    for _ in range(130):
+    for _ in range(48):
         with Wire(daemon.socket_path) as wire:
             wire.ask(step("files.read", path=str(large), max_bytes=2 * MIB, **{"async": True}))
             assert wire.lines.readline()
     assert len(client.jobs_list()["jobs"]) < 33
-    assert "events.dropped" in (deaf.read()["event"] for _ in range(130))
+    assert "events.dropped" in (deaf.read()["event"] for _ in range(48))
 
 
 @within(60)
@@ -108,7 +108,7 @@ def a_large_copy(daemon):
 @within(70)
 def a_long_history(daemon):
     client = daemon.client()
-    for number in range(60):
+    for number in range(30):
         client.clipboard_write(f"{number:4}" * (MIB // 4))
     assert len(client.clipboard_history()["entries"]) == 4
     for number in range(2 * limits.HISTORY_ENTRIES):

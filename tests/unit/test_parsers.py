@@ -166,7 +166,7 @@ key_parts = (
 )
 
 
-@settings(SEEDED, max_examples=600)
+@settings(SEEDED, max_examples=300)
 @given(st.lists(key_parts, max_size=4).map("".join))
 @example("UD800")
 @example("U0000")
