@@ -233,13 +233,14 @@ def test_a_window_on_another_workspace_takes_no_click(desktop, client, apps):
 
 
 def test_a_window_is_not_pictured_while_the_desktop_is_shown(desktop, client, apps):
+    if "screenshot" in desktop.unsupported:
+        pytest.skip("This KWin gives no pictures")
     app = apps.canvas(PLACE)
-    if "screenshot" not in desktop.unsupported:
-        desktop.script("workspace.slotToggleShowDesktop()")
-        with pytest.raises(InvalidParams, match="is hidden"):
-            client.screenshot(window_id=app.id)
-        client.windows_focus(app.id)
-        assert not client.screenshot(window_id=app.id)["covered"]
+    desktop.script("workspace.slotToggleShowDesktop()")
+    with pytest.raises(InvalidParams, match="is hidden"):
+        client.screenshot(window_id=app.id)
+    client.windows_focus(app.id)
+    assert not client.screenshot(window_id=app.id)["covered"]
 
 
 def test_a_terminal_gets_keys_until_a_character_has_none_whatever_its_app_id(desktop, client, apps):

@@ -142,7 +142,7 @@ def test_long_text_never_ends_a_stalled_app(desktop, client, apps):
 
 def test_another_app_that_has_stalled_holds_up_no_text(desktop, client, apps):
     if not desktop.knows_pids:
-        return
+        pytest.skip("Only its pid tells the focused app from the others")
     bystander, app = apps.gtk(), apps.gtk()
     with stopped(bystander.process):
         desktop.focus(bystander.window)
@@ -154,7 +154,7 @@ def test_another_app_that_has_stalled_holds_up_no_text(desktop, client, apps):
 
 def test_a_clipboard_manager_is_not_taken_for_the_app(desktop, daemon, apps):
     if not desktop.knows_pids or desktop.name == "gnome":
-        return
+        pytest.skip("It takes pids and data control to tell who reads")
     app, seen = apps.gtk(color="white"), desktop.folder / "seen"
     desktop.copy(b"before")
     manager = desktop.start("wl-paste", "--watch", "tee", seen)
@@ -189,6 +189,13 @@ def test_a_move_by_someone_else_is_an_event(desktop, client, apps):
     with client.events("window.changed", timeout=PATIENCE) as events:
         desktop.nudge(app.window)
         assert next_event(events, "window.changed", fields=["geometry"])["window_id"] == app.id
+
+
+def test_a_stopped_compositor_does_not_keep_the_daemon_from_ending(desktop, daemon, client):
+    client.windows_list()
+    with stopped(desktop.server):
+        daemon.process.terminate()
+        assert daemon.process.wait(PATIENCE) == 0
 
 
 def test_a_stopped_compositor_is_an_error_in_time(desktop, client, apps):
