@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 # Long enough for another client to type some pages.
 _QUEUE_PATIENCE = 120
 _STOP_PATIENCE = 12
-_RETRY_SECONDS = 0.2
+_RETRY_SECONDS = _LOCK_CHECK_SECONDS = 0.2
 
 
 class Gestures(Service):
@@ -29,6 +29,7 @@ class Gestures(Service):
         #: The releases that a stalled desktop has yet to confirm, oldest first.
         self._owed: dict[Hashable, Callable[[bool], None]] = {}
         self._retry = waiting.Lull(_RETRY_SECONDS, self._settle_unasked)
+        self._lookout = waiting.Lull(_LOCK_CHECK_SECONDS, self._let_go_if_locked)
         self._stopped = False
 
     def __enter__(self) -> None:
@@ -50,6 +51,13 @@ class Gestures(Service):
         except PermissionDenied:
             self.release(*self._holds)
             raise
+
+    def _let_go_if_locked(self) -> None:
+        with self._lock:
+            if self._holds:
+                self._lookout.poke()
+                with contextlib.suppress(DeskbridError):
+                    self.check_unlocked()
 
     @contextlib.contextmanager
     def series(self) -> Iterator[Callable[[], set[Hashable]]]:
@@ -86,7 +94,7 @@ class Gestures(Service):
         self._lock.release()
 
     def hold(self, what: Hashable, set_pressed: Callable[[bool], None]) -> None:
-        """Press something until `let_go`, the time limit or shutdown. Call inside a gesture."""
+        """Press something until `let_go`, the time limit, a screen lock or shutdown."""
 
         def expire() -> None:
             with self._lock:
@@ -98,6 +106,7 @@ class Gestures(Service):
         timer.daemon = True
         self._holds[what] = timer, set_pressed
         timer.start()
+        self._lookout.poke()
         try:
             set_pressed(True)
         except DeskbridError:

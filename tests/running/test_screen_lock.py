@@ -68,6 +68,16 @@ def test_nothing_reaches_a_locked_screen(desktop, client, apps, name):
     becomes(lambda: is_refused(client), False)
 
 
+def test_a_held_key_is_let_go_with_no_further_request(desktop, client, apps):
+    editor, locker = apps.gtk(), saver(desktop, "org.xfce.ScreenSaver")
+    client.input_keyboard("down", key="shift")
+    until(editor.held)
+    locker.lock(True)
+    becomes(editor.held, [])
+    end(locker.process)
+    becomes(lambda: is_refused(client), False)
+
+
 def test_a_real_locker():
     with X11Desktop() as desktop:
         PrivateBus(desktop, "system")
