@@ -44,6 +44,7 @@ class Snapshot(TypedDict):
 class ElementText(TypedDict):
     text: str
     source: Literal["accessibility", "ocr"]
+    truncated: NotRequired[bool]
 
 
 class ChosenFile(TypedDict):
@@ -167,13 +168,15 @@ def get_text(
 ) -> ElementText:
     """Get the whole text of a field, or the text in and below any other element.
 
-    It finds the element as ui.click does. A password field is refused.
+    It finds the element as ui.click does. A password field is refused. truncated is there if
+    only part was read, as of a long list.
     """
     from deskbrid.ui import locator, scene, texts
 
     wanted = locator.Locator(ref, name, role, nth, window_id)
     view, node = locator.one(scene.Scene(desktop, accessibility), wanted, locator.Need())
-    return {"text": texts.text_of(view, node), "source": view.source}
+    result: ElementText = {"text": texts.text_of(view, node), "source": view.source}
+    return {**result, "truncated": True} if any(each.unread for each in node.walk()) else result
 
 
 def _hands(

@@ -1432,7 +1432,9 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
              'deskbrid ui find --role button'),
  'ui.get_text': ('Get the whole text of a field, or the text in and below any other element.\n'
                  '\n'
-                 'It finds the element as ui.click does. A password field is refused.',
+                 'It finds the element as ui.click does. A password field is refused. truncated is '
+                 'there if\n'
+                 'only part was read, as of a long list.',
                  (('name',
                    'name',
                    'positional',

@@ -660,6 +660,7 @@ class ChosenFile(TypedDict):
 class ElementText(TypedDict):
     text: str
     source: Literal['accessibility', 'ocr']
+    truncated: NotRequired[bool]
 
 
 class Snapshot(TypedDict):
@@ -3396,7 +3397,8 @@ class ActionMethods(ABC):
     ) -> ElementText:
         """Get the whole text of a field, or the text in and below any other element.
 
-        It finds the element as ui.click does. A password field is refused.
+        It finds the element as ui.click does. A password field is refused. truncated is there if
+        only part was read, as of a long list.
 
         name: The element's text or visible label, or the start of some of its words.
         role: Its role in snapshots, such as button, textbox or menuitem.

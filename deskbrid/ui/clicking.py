@@ -82,6 +82,10 @@ def _needs_a_hand(hands: Hands, view: View, node: Node) -> bool:
 
 
 def _click_by_action(app: App, view: View, node: Node) -> bool:
+    if app.is_gtk4 and node.role == "combobox":
+        face = app.ask_one(node.path, atspi.child_at(0))
+        is_button = face and app.ask_one(face[1], atspi.ROLE) == roles.TOGGLE
+        node = Node(face[1], 0, "button") if is_button else node
     names = actions_of(view, [node])[0]
     has_own = node.role in _WITH_OWN_CLICK and node.role_number != roles.CELL
     if has_own or (node.in_document and not node.is_editable):

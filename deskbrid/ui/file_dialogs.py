@@ -12,7 +12,7 @@ from deskbrid.control.matching import label, matching_windows
 from deskbrid.protocol.errors import BackendError, InvalidParams, NotFound
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Window
-from deskbrid.ui import clicking, locator, pixels, texts, toolkits
+from deskbrid.ui import atspi, clicking, locator, pixels, texts, toolkits
 from deskbrid.ui.hands import Hands
 from deskbrid.ui.names import plain
 from deskbrid.ui.node import Node, View
@@ -23,6 +23,7 @@ _OPENS = {"open", "choose", "select", "upload", "import", "insert"}
 _SAVES = {"save", "export"}
 _REPLACES = {"replace", "overwrite", "yes"}
 _UNSEEN_TITLE = re.compile(r"(Open|Save) Files?")
+_GTK4_COLUMNS = 4
 _CLOSING_SECONDS = 10
 # GTK offers completions a tenth of a second after each change.
 _COMPLETION_SECONDS = 0.15
@@ -36,12 +37,24 @@ class _Dialog(NamedTuple):
     is_surely_open: bool
 
 
+def _is_gtk4_shaped(view: View, nodes: list[Node], buttons: set[str]) -> bool:
+    """Later GTK 4 marks its chooser in no way. It has a list of places, and then the files."""
+    holders = [node for node in nodes if node.role in ("list", "table")]
+    if not (view.reachable_app.is_gtk4 and view.root.role == "dialog" and len(holders) > 1):
+        return False
+    places, files = holders[:2]
+    headers = [each.role for row in files.children[:1] for each in row.children]
+    has_files = headers.count("label") >= _GTK4_COLUMNS or buttons & {"grid view", "list view"}
+    return places.role == "list" and bool(has_files)
+
+
 def _recognise(view: View) -> _Dialog | None:
     nodes = list(view.root.walk())
     counts = Counter(node.role for node in nodes)
     buttons = {plain(node.name) for node in nodes if node.role == "button"}
     fields = [node for node in nodes if texts.TAKES_TEXT.suits(node) and not node.in_document]
     named = [node for name in _FIELD_NAMES for node in fields if plain(node.name) == name]
+    view.has_gtk_chooser |= _is_gtk4_shaped(view, nodes, buttons)
     if view.has_gtk_chooser:
         # A dialog that saves starts with a labelled field, in any language.
         first = next((node for node in nodes if node in fields or node.role == "list"), None)
@@ -111,7 +124,9 @@ def _location(hands: Hands, view: View) -> tuple[View, Node]:
     def field() -> tuple[View, Node] | None:
         now = hands.scene.tree(view.window)
         for node in now.root.walk() if now else ():
-            if now and node.role == "textbox" and (node.value or "").endswith("/"):
+            # Later GTK 4 may drop the slash itself.
+            is_new = node.value == "" and node.bits & atspi.FOCUSED
+            if now and node.role == "textbox" and (is_new or (node.value or "").endswith("/")):
                 return now, node
         return None
 

@@ -48,6 +48,8 @@ def _tied_labels(field: Node, by_path: dict[str, Node]) -> list[Node]:
         for holder in filter(None, map(by_path.get, field.labelled_by))
         # Qt ties a field to the box around it, too.
         if holder.role == "label" or holder not in (field, *field.ancestors())
+        # GTK 4 ties a combobox to its own choice.
+        if not (field.role == "combobox" and field in holder.ancestors())
         for each in holder.walk()
         if each.role == "label" and each.name.strip()
     ]

@@ -120,7 +120,9 @@ def _settle_combobox(node: Node) -> None:
     """Toolkits show the choice as its name, as a selected item, or as something inside it."""
     inside = list(node.walk())[1:]
     entry = next((each for each in inside if each.role == "textbox"), None)
-    shown = [each.name for each in inside if each.role in ("button", "label") and each.name]
+    # Later GTK 4 names the button after the box's label, and has the choice inside that.
+    faces = [each for each in inside if each.role in ("button", "label") and not each.children]
+    shown = [each.name for each in faces if each.name]
     chosen = [each.name for each in inside if each.bits & atspi.SELECTED]
     if entry:
         node.value = entry.value

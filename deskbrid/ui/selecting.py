@@ -44,6 +44,7 @@ def _options(app: App, view: View, holder: Node) -> list[Node]:
         node = stack.pop()
         node.bounds = placement.to_desktop(node.bounds, view.mapping)
         is_row = app.is_gtk4 and node.parent and node.parent.role == "list"
+        is_row = is_row and not any(each.role == "list" for each in node.walk())
         if node.role in _OPTIONS or is_row:
             inner = (each.name for each in node.walk() if each.role in ("label", "cell"))
             own = "" if node.role == "tab" and app.is_gtk4 else node.name.strip()
@@ -112,7 +113,7 @@ def _choose(app: App, hands: Hands, view: View, box: Node, name: str) -> None:
 def _choose_by_keys(app: App, hands: Hands, view: View, box: Node, name: str) -> Node:
     """In the open list, where passing over an option does not choose it."""
     window = hands.focus(view.window)
-    clicking.click_for_real(hands, view, box)
+    (clicking.click if app.is_gtk4 else clicking.click_for_real)(hands, view, box)
 
     def once_open() -> list[Node]:
         # Until then GTK 4 has no options, and Qt's list has no place.

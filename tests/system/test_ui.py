@@ -12,6 +12,7 @@ import pytest
 from deskbrid import BackendError, InvalidParams, NotFound, NotSupported, PermissionDenied
 from tests.rigs.accessible import Workbench, make_accessible, patient
 from tests.rigs.buses import PROPERTIES
+from tests.rigs.container import debian_root
 from tests.rigs.daemon import Daemon
 from tests.rigs.labwc import LabwcDesktop
 from tests.rigs.pictures import box_of
@@ -319,6 +320,7 @@ def test_a_long_list_is_read_where_it_is_scrolled_to(bench, client):
     assert snapshot["truncated"]
     assert re.search(r'header "Rows".*"Row 50001"', snapshot["text"], re.DOTALL)
     assert len(snapshot["text"]) < 2000
+    assert client.ui_get_text(role="table")["truncated"]
 
 
 def test_a_large_tree_is_cut_to_max_nodes_and_searched_whole(bench, client):
@@ -504,6 +506,29 @@ def test_on_sway_a_new_windows_bounds_allow_for_its_title_bar():
         bench.script("forms.py", "qt", bench.folder / "order")
         (first,) = bench.client.ui_find(name="Submit")
         becomes(lambda: box_of(desktop.screen(), (255, 0, 0)), first["bounds"])
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(1200 * SLOWNESS)
+def test_the_later_gtk4_of_debian_13(bench, client):
+    root = debian_root("zenity", "zenity,fonts-dejavu-core", "--variant=apt")
+    inside = "--ro-bind", root, "/", "--bind", "/tmp", "/tmp", "--proc", "/proc", "--dev", "/dev"
+    zenity = "env", "GDK_DEBUG=no-portals", "bwrap", *inside, "zenity"
+    (file := bench.folder / "a.txt").touch()
+    for options, overwrite in (((), False), (("--save",), True)):
+        printed = bench.launch_printing(*zenity, "--file-selection", *options)
+        if overwrite:
+            with pytest.raises(InvalidParams, match="overwrite"):
+                client.ui_choose_file(str(file))
+        client.ui_choose_file(str(file), overwrite=overwrite)
+        becomes(printed, f"{file}\n")
+    form = "--forms", "--add-password=PIN", "--add-combo=Size", "--combo-values=Small|Medium|Large"
+    printed = bench.launch_printing(*zenity, *form)
+    client.ui_set_text("hunter2", name="PIN")
+    assert client.ui_select("Large", name="Size")["value"] == "Large"
+    assert "hunter2" not in client.ui_snapshot()["text"]
+    client.ui_click(name="OK")
+    becomes(printed, "hunter2|Large\n")
 
 
 @pytest.mark.slow
