@@ -95,5 +95,5 @@ def test_marks_outline_each_control_at_any_size(bench):
     assert not any("Refund" in line for line in shot["marks"])
     x, y = (round((field["bounds"][k] - shot["region"][k]) * shot["scale"]) for k in "xy")
     image = Image.open(shot["path"]).convert("RGB")
-    around = [image.getpixel((x + step, y + 8)) for step in (-1, 0, 1)]
+    around = [image.getpixel((x + step, y + 3)) for step in (-1, 0, 1)]
     assert any(max(pixel) - min(pixel) > 100 for pixel in around)
