@@ -26,3 +26,11 @@ def pytest_pyfunc_call():
         return (yield)
     except Refused:
         return True
+
+
+def pytest_collection_modifyitems(items):
+    def applies(item):
+        mark = item.get_closest_marker("not_on")
+        return not mark or item.callspec.id.partition("-")[0] not in mark.args
+
+    items[:] = filter(applies, items)

@@ -233,8 +233,6 @@ def test_a_window_on_another_workspace_takes_no_click(desktop, client, apps):
 
 
 def test_a_window_is_not_pictured_while_the_desktop_is_shown(desktop, client, apps):
-    if "screenshot" in desktop.unsupported:
-        pytest.skip("This KWin gives no pictures")
     app = apps.canvas(PLACE)
     desktop.script("workspace.slotToggleShowDesktop()")
     with pytest.raises(InvalidParams, match="is hidden"):

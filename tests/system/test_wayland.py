@@ -140,9 +140,8 @@ def test_long_text_never_ends_a_stalled_app(desktop, client, apps):
     becomes(app.text, text)
 
 
+@pytest.mark.not_on("labwc", reason="Only its pid tells the focused app from the others")
 def test_another_app_that_has_stalled_holds_up_no_text(desktop, client, apps):
-    if not desktop.knows_pids:
-        pytest.skip("Only its pid tells the focused app from the others")
     bystander, app = apps.gtk(), apps.gtk()
     with stopped(bystander.process):
         desktop.focus(bystander.window)
@@ -152,9 +151,8 @@ def test_another_app_that_has_stalled_holds_up_no_text(desktop, client, apps):
     becomes(app.text, "pasted żółw\nŻÓŁW")
 
 
+@pytest.mark.not_on("labwc", "gnome", "gnome_48", reason="It takes pids and data control")
 def test_a_clipboard_manager_is_not_taken_for_the_app(desktop, daemon, apps):
-    if not desktop.knows_pids or desktop.name == "gnome":
-        pytest.skip("It takes pids and data control to tell who reads")
     app, seen = apps.gtk(color="white"), desktop.folder / "seen"
     desktop.copy(b"before")
     manager = desktop.start("wl-paste", "--watch", "tee", seen)

@@ -19,8 +19,9 @@ from deskbrid.protocol.errors import DeskbridError, InvalidParams, NotSupported,
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Window
 
-# Mutter writes each event by itself, and ends an app once some 270 writes lie unread.
-_BURST = 24
+# Mutter writes each event by itself, and ends an app once some 270 writes lie unread. The other
+# way, the socket holds GTK's answers to about 20 keys.
+_BURST = 16
 _APP_PATIENCE, _LEAST_APP_PATIENCE = 10, 1
 # The pace where nothing shows whether the app keeps up.
 _BLIND_SECONDS_PER_KEY = 0.005
@@ -211,6 +212,9 @@ class ShellKeyboard(Keyboard):
     def _await_backlog(self, until: float) -> bool:
         if not self._queues.can_be_seen():
             time.sleep(min(self._last_keys * _BLIND_SECONDS_PER_KEY, waiting.remaining(until)))
+        if self._last_focus:
+            # GTK reads keys ahead of handling them.
+            quiet.wait_for_main_thread(self._last_focus.pid)
         return self._queues.wait_until_read(until)
 
     def _await_app(self, also: Callable[[float], bool] = bool) -> None:

@@ -1,6 +1,7 @@
 """How far the compositor's clients are behind, as the kernel sees it.
 
-A compositor disconnects an app whose socket is full, so keys must not outrun their reader.
+A compositor disconnects an app whose socket is full, so keys must not outrun their reader. GTK
+ends if the other direction is full, and sends an input method up to 4 kB of its text for each key.
 """
 
 import os
@@ -32,6 +33,8 @@ _RECHECK_SECONDS, _OVERDUE_SECONDS = 0.002, 0.02
 
 
 class _Queue(NamedTuple):
+    #: What the app has sent, and the compositor has yet to read.
+    unheard: int
     unread: int
     #: The inode of the app's own end.
     peer: int
@@ -69,7 +72,7 @@ class AppQueues:
             self._growing = {app for app, size in growth.items() if size > 0}
             if self._growing and bystanders is None and time.monotonic() > is_overdue_at:
                 bystanders = self._unfocused(queues)
-            is_behind = any(
+            is_behind = any(each.unheard > _NEWS_BYTES for each in queues.values()) or any(
                 app not in (bystanders or ()) or growth[app] > _NEWS_BYTES for app in self._growing
             )
             if not is_behind or next(steps, None) is None:
@@ -103,8 +106,8 @@ def _queues(path: bytes) -> dict[int, _Queue]:
                         path in message
                         and (found := _attributes(message))[_NAME].rstrip(b"\0") == path
                     ):
-                        unread = struct.unpack("=II", found[_QUEUES])[1]
-                        backlog[inode] = _Queue(unread, *struct.unpack("=I", found[_PEER]))
+                        sizes = struct.unpack("=II", found[_QUEUES])
+                        backlog[inode] = _Queue(*sizes, *struct.unpack("=I", found[_PEER]))
     except OSError:
         return {}
 
