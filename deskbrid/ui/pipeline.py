@@ -26,6 +26,7 @@ _START = struct.Struct("<4sIII")
 _CALLS_IN_FLIGHT = 256
 _CHECKPOINT_SECONDS = 0.25
 _SHORT_BODY = 256
+_MALFORMED = (struct.error, ValueError, LookupError, AssertionError, TypeError, RuntimeError)
 
 
 def _soon(patience: float) -> float:
@@ -61,6 +62,8 @@ class Query:
 
 
 def _decode(signature: bytes, body: bytes, is_little: bool) -> Any:
+    if b"()" in signature:
+        raise ValueError("an array of empty structures never ends")
     order = Endianness.little if is_little else Endianness.big
     values: Any = _types(signature.decode()).parse_data(body, 0, order)[0] if signature else ()
     if signature == b"v":
@@ -125,7 +128,14 @@ class Pipeline:
             waiting.checkpoint()
         if not (more := self._socket.recv(1 << 18)):
             raise ConnectionResetError
-        data, at = self._unread + more, 0
+        try:
+            self._take_replies(self._unread + more, serials, replies)
+        except _MALFORMED as error:
+            # No bus has checked what an app sends on a socket of its own.
+            raise ConnectionAbortedError from error
+
+    def _take_replies(self, data: bytes, serials: range, replies: dict[int, Any]) -> None:
+        at = 0
         while len(data) - at >= _START.size:
             order = "<" if data[at] == ord("l") else ">"
             body_size, _, fields_size = struct.unpack_from(order + "III", data, at + 4)
