@@ -105,7 +105,7 @@ def save(profile: LayoutProfile, *, overwrite: bool) -> None:
         raise os_failure(f"make {_folder()}", error) from None
     try:
         # Window titles can be private.
-        write_atomically(path, text.encode(), overwrite=overwrite, mode=0o600)
+        write_atomically(path, text.encode(), overwrite=overwrite, mode=0o600, keeps_links=False)
     except FileExistsError:
         raise InvalidParams(
             f"The layout profile {quote(profile['name'])} exists. Pass overwrite to replace it."

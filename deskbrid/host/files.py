@@ -83,11 +83,19 @@ def draft_beside(path: str) -> str:
 
 
 def write_atomically(
-    path: str, content: bytes, *, overwrite: bool, mode: int = 0o666, durable: bool = True
+    path: str,
+    content: bytes,
+    *,
+    overwrite: bool,
+    mode: int = 0o666,
+    durable: bool = True,
+    keeps_links: bool = True,
 ) -> None:
     """Raises FileExistsError for a file that is in the way, so that callers can name it."""
     try:
-        with writing(path, overwrite=overwrite, mode=mode, durable=durable) as file:
+        with writing(
+            path, overwrite=overwrite, mode=mode, durable=durable, keeps_links=keeps_links
+        ) as file:
             file.write(content)
     except FileExistsError:
         raise
@@ -97,11 +105,12 @@ def write_atomically(
 
 @contextlib.contextmanager
 def writing(
-    path: str, *, overwrite: bool, mode: int = 0o666, durable: bool = True
+    path: str, *, overwrite: bool, mode: int = 0o666, durable: bool = True, keeps_links: bool = True
 ) -> Iterator[BinaryIO]:
     """A draft, which becomes the content at the path if the block ends well.
 
-    A symlink is written through. A file that is there keeps its attributes and hard links.
+    A symlink is written through. A file that is there keeps its attributes and hard links. That can
+    take rewriting it in place, which a kill would tear; without `keeps_links` it never is.
     """
     target = paths.followed(path)
     old = attributes.attributes_of(target) if os.path.lexists(target) else None
@@ -113,7 +122,7 @@ def writing(
     try:
         with open(os.open(draft, flags, 0o600 if old else mode), "wb") as file:
             # Before the content, so that writing drops privileges as it would from the old file.
-            in_place = old and not _take_after(draft, target, old)
+            in_place = old and not _take_after(draft, target, old) and keeps_links
             yield file
             file.flush()
             if in_place:

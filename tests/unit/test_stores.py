@@ -87,6 +87,13 @@ def test_a_full_disk_leaves_the_old_profile_whole(layouts, monkeypatch):
     assert (profiles.load("work"), os.listdir(layouts)) == (VERSION_1, ["work.json"])
 
 
+def test_a_profile_is_never_rewritten_in_place(layouts, tmp_path):
+    profiles.save(VERSION_1, overwrite=False)
+    (backup := tmp_path / "backup").hardlink_to(layouts / "work.json")
+    profiles.save({**VERSION_1, "windows": []}, overwrite=True)
+    assert (json.loads(backup.read_text()), profiles.load("work")["windows"]) == (VERSION_1, [])
+
+
 def test_replacing_follows_links_keeps_the_mode_and_spares_special_files(tmp_path):
     (tmp_path / "real").touch(0o600)
     (tmp_path / "link").symlink_to("real")
