@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from deskbrid import waiting
+from deskbrid.environments import about
 
 # Longer than an app that is slow over each key ever pauses.
 _QUIET_SECONDS = 0.04
@@ -66,6 +67,14 @@ def wait_for_main_thread(pid: int | None) -> None:
     """Briefly, until its event loop has run out of work."""
     until = time.monotonic() + _BASE_SECONDS
     while _is_at_work(f"/proc/{pid}") and waiting.remaining(until):
+        time.sleep(_RECHECK_SECONDS)
+
+
+def wait_for_children(pid: int | None) -> None:
+    """Briefly, until none of the processes that it started is at work."""
+    until = time.monotonic() + _QUIET_SECONDS
+    children = about(pid, f"task/{pid}/children").split() if pid else []
+    while any(_is_at_work(f"/proc/{child}") for child in children) and waiting.remaining(until):
         time.sleep(_RECHECK_SECONDS)
 
 

@@ -138,7 +138,7 @@ class ShellKeyboard(Keyboard):
         if not self._await_backlog(deadline):
             return False
         if self._target and self._may_have_closed_it:
-            quiet.let_app_settle(self._target["pid"])
+            self._seat.let_it_close(self._target)
         return True
 
     def _hold(self, keysym: int) -> None:

@@ -15,7 +15,6 @@ from deskbrid.backends.uinput.layout_keyboard import LayoutKeyboard
 from deskbrid.backends.uinput.outlet import Outlet
 from deskbrid.backends.uinput.spelling import Speller
 from deskbrid.backends.wayland.seat import Focus, Seat
-from deskbrid.host import quiet
 from deskbrid.keyboard import keysyms
 from deskbrid.keyboard.generated import GeneratedKeymap
 from deskbrid.keyboard.keymap import KeyChange, Keymap, Stroke
@@ -136,7 +135,7 @@ class FakeKeyboard(LayoutKeyboard):
     def wait_until_read(self, deadline: float) -> bool:
         has_read = super().wait_until_read(deadline)
         if has_read and self._target and self._may_have_closed_it:
-            quiet.let_app_settle(self._target["pid"])
+            self._seat.let_it_close(self._target)
         return has_read
 
     def _speller(self, keymap: Keymap) -> Speller:

@@ -13,7 +13,6 @@ from deskbrid.backends.ports import Keyboard
 from deskbrid.backends.wayland.backlog import AppQueues
 from deskbrid.backends.wayland.connection import Connection, Proxy, shared_file
 from deskbrid.backends.wayland.seat import KEYBOARD, Focus, Seat, now_ms
-from deskbrid.host import quiet
 from deskbrid.keyboard import keysyms
 from deskbrid.keyboard.generated import GeneratedKeymap, Key
 from deskbrid.protocol.errors import BackendError, DeskbridError, InvalidParams, timed_out
@@ -182,7 +181,7 @@ class VirtualKeyboard(Keyboard):
         if not self._await_backlog(deadline):
             return False
         if self._target and self._may_have_closed_it:
-            quiet.let_app_settle(self._target["pid"])
+            self._seat.let_it_close(self._target)
         return True
 
     def _await_backlog(self, until: float) -> bool:

@@ -11,11 +11,14 @@ from deskbrid import waiting
 from deskbrid.backends.wayland.connection import Connection, Proxy
 from deskbrid.backends.wayland.xwayland import Xwayland
 from deskbrid.host import quiet
+from deskbrid.host.processes import is_running
 from deskbrid.protocol.errors import DeskbridError
+from deskbrid.protocol.records import Window
 
 POINTER, KEYBOARD = 1, 2
 # Lets apps other than the focused one take up a new device.
 _BIND_SECONDS = 0.15
+_CLOSING_SECONDS = 1
 _CHROMIUM_APP_IDS = re.compile("(google-)?chrom(e|ium)|brave|vivaldi|microsoft-edge|code", re.I)
 
 
@@ -91,6 +94,20 @@ class Seat:
 
         make(only_if_first=True)
         return get
+
+    def let_it_close(self, window: Window) -> None:
+        """Return may close a window, and the next keys must not get there first."""
+        pid, focus, until = window["pid"], self.focus(), waiting.briefly(_CLOSING_SECONDS)
+
+        def sync() -> None:
+            if focus.is_xwayland:
+                self.xwayland.catch_up(waiting.deadline(at_least=_CLOSING_SECONDS))
+            # A terminal sleeps while its shell decides to exit.
+            quiet.wait_for_children(pid)
+
+        quiet.wait_until_asleep(pid, 0, until, sync)
+        if pid and pid == focus.pid and not is_running(pid):
+            waiting.wait_until(lambda: self.focus() != focus, waiting.briefly(_CLOSING_SECONDS / 2))
 
     def await_x_app(self, keys: int, until: float) -> bool:
         focus = self.focus()
