@@ -33,7 +33,7 @@ _KEPT_WORDS = 30_000
 
 class Recogniser:
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock, self._preparing = threading.Lock(), threading.Lock()
         #: By a digest of a strip's pixels, so only those who have the pixels get the words.
         self._known: OrderedDict[bytes, list[Word]] = OrderedDict()
         self._kept_words = 0
@@ -52,9 +52,9 @@ class Recogniser:
 
         if psm is not None:
             job = self._workers.submit(
-                _recognise, [ink.whole_page(image, scale)], language, psm, waiting.deadline(600)
+                _read_whole, ink.whole_page(image, scale), language, psm, waiting.deadline(600)
             )
-            lines = _outcome(job)[0]
+            lines = _outcome(job)
             runs = (labels.split(line, bounds(w.box for w in line)["height"]) for line in lines)
             return Reading([Line(list(map(placed, row))) for row in runs])
         strips, rules = layout.find_strips(image, scale)
@@ -95,8 +95,11 @@ class Recogniser:
         self, strips: dict[bytes, Image.Image], language: str, deadline: float
     ) -> dict[bytes, list[Word]]:
         words: dict[bytes, list[Word]] = {key: [] for key in strips}
-        pages = {key: page for key, strip in strips.items() if (page := ink.line_page(strip))}
-        read = _recognise(list(pages.values()), language, _ONE_LINE, deadline) if pages else []
+        with tesseract.started(language, _ONE_LINE, deadline) as reader:
+            # Side by side, two batches would share the interpreter, and both be late.
+            with self._preparing:
+                pages = {key: page for key, each in strips.items() if (page := ink.line_page(each))}
+            read = _recognise(reader, list(pages.values()))
         for key, lines in zip(pages, read, strict=True):
             words[key] = [word for line in lines for word in line]
         self._remember(words)
@@ -112,11 +115,14 @@ class Recogniser:
                 self._kept_words -= 1 + len(self._known.popitem(last=False)[1])
 
 
-def _recognise(
-    pages: list[ink.Page], language: str, psm: int, deadline: float
-) -> list[list[list[Word]]]:
+def _read_whole(page: ink.Page, language: str, psm: int, deadline: float) -> list[list[Word]]:
+    with tesseract.started(language, psm, deadline) as reader:
+        return _recognise(reader, [page])[0]
+
+
+def _recognise(reader: tesseract.Read, pages: list[ink.Page]) -> list[list[list[Word]]]:
     """Each page's lines, with boxes in the pixels that the page was made from."""
-    found = tesseract.recognise([page.image for page in pages], language, psm, deadline)
+    found = reader([page.image for page in pages])
     return [
         [[word._replace(box=page.to_source(word.box)) for word in line] for line in lines]
         for page, lines in zip(pages, found, strict=True)
