@@ -34,3 +34,8 @@ def pytest_collection_modifyitems(items):
         return not mark or item.callspec.id.partition("-")[0] not in mark.args
 
     items[:] = filter(applies, items)
+    for item in items:
+        if item.get_closest_marker("slow"):
+            # Any of them can be the first to need a root, and so have to build it.
+            own = item.get_closest_marker("timeout")
+            item.add_marker(pytest.mark.timeout(max(own.args[0] if own else 0, 1800)), append=False)

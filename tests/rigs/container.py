@@ -57,8 +57,10 @@ def debian_root(name, packages, *options, release="trixie"):
             # The mirror may be usable only with the settings that apt has for it.
             settings = _on_host("apt-config", "dump", "Acquire::http", "Acquire::https")
             _on_host(*AS_ROOT, "rm", "-rf", "--one-file-system", draft)
+            # In namespaces of its own, an interrupted build leaves no mount and no process.
+            apart = ("unshare", "--mount", "--pid", "--kill-child", "--mount-proc")
             _on_host(
-                *(*AS_ROOT, "eatmydata", "mmdebstrap", "--format=directory", *options),
+                *(*AS_ROOT, *apart, "eatmydata", "mmdebstrap", "--format=directory", *options),
                 *(f"--aptopt={setting}" for setting in settings.splitlines()),
                 *(f"--include={packages}", release, draft, f"deb {mirrors[0]} {release} main"),
             )
