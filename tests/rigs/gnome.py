@@ -248,8 +248,13 @@ class GnomeDesktop(WaylandDesktop):
             self.script("key({:d}, {:d})".format(*arguments))
             return
         place = [min(s * part // 1000, s - 1) for s, part in zip(self.size, arguments, strict=True)]
-        self.script("pointer.notify_absolute_motion(now(), {}, {})".format(*place))
-        becomes(lambda: self.script("global.get_pointer().slice(0, 2)"), place)
+
+        def moved():
+            """Each time, since the Shell can stop it while it rearranges the monitors."""
+            self.script("pointer.notify_absolute_motion(now(), {}, {})".format(*place))
+            return self.script("global.get_pointer().slice(0, 2)")
+
+        becomes(moved, place)
 
     def unplug_person(self):
         self.script("unplug()")

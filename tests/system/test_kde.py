@@ -232,6 +232,7 @@ def test_a_window_on_another_workspace_takes_no_click(desktop, client, apps):
     assert away.clicks() == []
 
 
+@pytest.mark.not_on("Kde6Desktop", reason="It gives no pictures without a graphics device")
 def test_a_window_is_not_pictured_while_the_desktop_is_shown(desktop, client, apps):
     app = apps.canvas(PLACE)
     desktop.script("workspace.slotToggleShowDesktop()")
