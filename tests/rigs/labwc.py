@@ -23,6 +23,7 @@ class LabwcDesktop(WaylandDesktop):
     unsupported = frozenset(
         {
             *("windows.move_resize", "windows.tile", "screenshot window_id"),
+            "screenshot.ocr window_id",
             *("workspaces.list", "workspaces.switch", "workspaces.move_window"),
             *("layout_profiles.save", "layout_profiles.restore"),
             *("input.layouts.list", "input.layout.set", "monitor.set_primary"),
