@@ -25,10 +25,11 @@ def history(client, **options):
 def test_text_is_byte_exact_both_ways(desktop, client, size):
     text = text_of(size)
     assert client.clipboard_write(text) == {"bytes": size}
-    assert desktop.paste() == text.encode()
-    assert client.clipboard_read()["text"] == text
+    same = [desktop.paste() == text.encode(), client.clipboard_read()["text"] == text]
     desktop.copy(text[::-1].encode())
-    assert client.clipboard_read()["text"] == text[::-1]
+    same.append(client.clipboard_read()["text"] == text[::-1])
+    # pytest would take minutes to show how such texts differ.
+    assert same == [True] * 3
 
 
 def test_a_large_image_both_ways(desktop, client):

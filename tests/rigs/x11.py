@@ -146,6 +146,8 @@ class X11Desktop(DesktopSandbox):
         assert b"Waiting" in owner.stderr.readline()
         # xclip says so before its claim has left it, and then sleeps.
         until(lambda: _is_asleep(owner.pid))
+        # A busy server takes its clients in turn, and this one needs several turns.
+        self.run("xprop", "-root", "WM_NAME")
         return owner
 
     def paste(self, mime_type=None, selection="clipboard"):

@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Sequence
 
+from deskbrid import waiting
 from deskbrid.backends.follower import WindowIds
 from deskbrid.backends.ports import (
     Monitors,
@@ -66,11 +67,14 @@ class WmctrlWindows(Windows, Workspaces, Monitors):
         return sorted(windows, key=lambda window: not window["is_focused"])
 
     def _list_windows(self) -> str:
-        try:
-            return self._tools.run("wmctrl", "-lGpx")
-        except BackendError:
-            # wmctrl dies if a window closes as it reads, so once more.
-            return self._tools.run("wmctrl", "-lGpx")
+        until = waiting.deadline()
+        while True:
+            try:
+                return self._tools.run("wmctrl", "-lGpx")
+            except BackendError as error:
+                # wmctrl dies of a closed window that the manager still lists.
+                if "X Error" not in error.message or not waiting.remaining(until):
+                    raise
 
     def focus(self, window: Window) -> None:
         self._tools.run("wmctrl", "-ia", window["native_id"])

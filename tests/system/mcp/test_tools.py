@@ -126,7 +126,7 @@ def test_a_tool_does_only_what_it_is_listed_for(agent, daemon):
 
 
 def test_screenshots_are_small_images_by_every_route(agent, daemon):
-    desktop, client = daemon.sandbox, daemon.client()
+    desktop = daemon.sandbox
     noise = Image.frombytes("RGB", desktop.size, random.Random(1).randbytes(2400 * 1000 * 3))
     noise.save(desktop.home / "noise.bmp")
     viewer = desktop.start(SYSTEM_PYTHON, "-c", _SHOW_PICTURE, desktop.home / "noise.bmp")
@@ -146,7 +146,7 @@ def test_screenshots_are_small_images_by_every_route(agent, daemon):
         text = result["content"][0]["text"]
         assert len(text) < 1000 and f'"width":{image.width},"height":{image.height}' in text
     end(viewer)
-    until(lambda: not client.windows_list())
+    until(lambda: desktop.screen().entropy() < 3)
     assert images_in(agent.use("screenshot"))[0].width == 1280
     assert images_in(agent.use("screenshot", max_size=5000))[0].width == 1999
     many = agent.use("batch", steps=[shot | {"max_size": 10 + n} for n in range(4)])
