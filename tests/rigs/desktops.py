@@ -16,8 +16,8 @@ _RIGS = {
     "gnome": ("gnome", "GnomeDesktop"),
     "gnome_48": ("gnome", "Gnome48Desktop"),
     "labwc": ("labwc", "LabwcDesktop"),
-    "kwin": ("kde", "KdeDesktop"),
-    "kwin_6": ("kde", "Kde6Desktop"),
+    "kwin": ("kde", "OwnKdeDesktop"),
+    "kwin_6": ("kde", "Kde6RootDesktop"),
     "kwin_6_guest": ("kde", "Kde6GuestDesktop"),
     "kwin_x11": ("kde", "KwinX11Desktop"),
     "hyprland_lua": ("hyprland", "HyprlandDesktop", "lua"),
@@ -32,7 +32,7 @@ _CHOSEN = os.environ.get(
 def make(rig, **options):
     module, name, *arguments = _RIGS[rig]
     made = getattr(importlib.import_module(f"tests.rigs.{module}"), name)(*arguments, **options)
-    made.rig = rig
+    made.rig = getattr(made, "rig", rig)
     return made
 
 

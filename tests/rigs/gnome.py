@@ -55,9 +55,9 @@ _DISPLAY_CONFIG = "org.gnome.Mutter.DisplayConfig"
 
 
 class GnomeDesktop(WaylandDesktop):
-    """GNOME 43, black and with no top bar. Its second monitor is off until it is asked for."""
+    """The machine's own, black and with no top bar. Its second monitor is off until asked for."""
 
-    name, unsupported, version = "gnome", frozenset(), 43
+    name, unsupported = "gnome", frozenset()
     second_workspace, keeps_copies = 1, True
     has_fixed_modes = starts_at_origin = refuses_gaps = True
     #: What to put before a program of the Shell's own release.
@@ -77,6 +77,7 @@ class GnomeDesktop(WaylandDesktop):
         )
         launcher = shlex.join(map(str, (*self.in_its_root, "/usr/bin/gnome-shell")))
         self._write(programs / "gnome-shell", f'#!/bin/sh\nexec {launcher} "$@"\n').chmod(0o755)
+        self.version = int(re.search(r"\d+", self.output("gnome-shell", "--version"))[0])
         self._changed = {}
         self._write(self.home / ".config/glib-2.0/settings/keyfile", _SETTINGS)
         self._install_person()
@@ -301,8 +302,6 @@ _ACTIVE = "global.workspace_manager.get_active_workspace_index()"
 
 class Gnome48Desktop(GnomeDesktop):
     """From a Debian 13 root, with the apps and tools of the machine around it."""
-
-    version = 48
 
     def __init__(self, *arguments, **options):
         root = debian_root("gnome", _GNOME_48_PACKAGES, "--variant=apt")

@@ -237,11 +237,31 @@ class KdeDesktop(WaylandDesktop):
 
 
 class Kde6Desktop(KdeDesktop):
-    """KWin 6 from a Debian 13 root. With no graphics device it gives no screenshots, so it draws
-    into an Xvfb, which shows its picture."""
+    """With no graphics device KWin 6 gives no screenshots, so it draws into an Xvfb."""
 
+    rig = "kwin_6"
     unsupported = frozenset({"screenshot", "screenshot.ocr", "screenshot.diff", "color.pick"})
     waits_for_held_modifiers, outline = True, 0
+
+    def __init__(self, size="1280x800", **options):
+        super().__init__(size, **options)
+        self._host = self.enter_context(X11Desktop(None, size))
+
+    def launch(self, log):
+        display, cookie = (self._host.env[name] for name in ("DISPLAY", "XAUTHORITY"))
+        return super().launch(log, "--x11-display", display, XAUTHORITY=cookie)
+
+    def arrange_monitors(self):
+        super().arrange_monitors()
+        tree = self._host.output("xwininfo", "-root", "-tree")
+        self._host.run("xdotool", "windowraise", min(re.findall(r"(0x\w+) \"KDE", tree)))
+
+    def screen(self):
+        return self._host.screen()
+
+
+class Kde6RootDesktop(Kde6Desktop):
+    """From a Debian 13 root, with the apps and tools of the machine around it."""
 
     def __init__(self, size="1280x800", **options):
         root = kwin_6_root()
@@ -259,19 +279,10 @@ class Kde6Desktop(KdeDesktop):
         self.in_its_root = (*(self.in_its_sight or enter), "--mount", "--root", "--wd")
         super().__init__(size, **options)
         self.callback(holder.communicate)
-        self._host = self.enter_context(X11Desktop(None, size))
 
-    def launch(self, log):
-        display, cookie = (self._host.env[name] for name in ("DISPLAY", "XAUTHORITY"))
-        return super().launch(log, "--x11-display", display, XAUTHORITY=cookie)
 
-    def arrange_monitors(self):
-        super().arrange_monitors()
-        tree = self._host.output("xwininfo", "-root", "-tree")
-        self._host.run("xdotool", "windowraise", min(re.findall(r"(0x\w+) \"KDE", tree)))
-
-    def screen(self):
-        return self._host.screen()
+#: For the KWin that this machine has.
+OwnKdeDesktop = Kde6Desktop if any(Path("/usr/lib").glob("*/libkwin.so.6")) else KdeDesktop
 
 
 class Kde6GuestDesktop(KdeDesktop):

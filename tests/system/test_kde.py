@@ -19,7 +19,7 @@ from deskbrid import (
 )
 from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon, next_event
-from tests.rigs.kde import KWIN, Kde6Desktop, KdeDesktop
+from tests.rigs.kde import KWIN, Kde6RootDesktop, OwnKdeDesktop
 from tests.rigs.pictures import differing_box
 from tests.rigs.poll import PATIENCE, becomes, until
 from tests.rigs.sandbox import CHECKOUT, DESKBRID, SYSTEM_PYTHON, stopped
@@ -40,7 +40,7 @@ with open(sys.argv[2], "w") as report:
 
 
 @pytest.fixture(
-    scope="module", params=[KdeDesktop, pytest.param(Kde6Desktop, marks=pytest.mark.slow)]
+    scope="module", params=[OwnKdeDesktop, pytest.param(Kde6RootDesktop, marks=pytest.mark.slow)]
 )
 def desktop(request):
     with request.param() as started:
@@ -94,7 +94,7 @@ def test_setup_needs_no_desktop_repeats_safely_and_is_undone(sandbox):
 
 
 def test_a_running_daemon_follows_setup_and_its_undoing():
-    with KdeDesktop(is_set_up=False, data_folder='da ta\\ "ż" $x') as desktop:
+    with OwnKdeDesktop(is_set_up=False, data_folder='da ta\\ "ż" $x') as desktop:
         daemon = desktop.enter_context(Daemon(desktop))
         client = daemon.client()
         app = Apps(desktop, client).canvas(PLACE)
@@ -119,7 +119,7 @@ def test_a_running_daemon_follows_setup_and_its_undoing():
 
 
 def test_as_a_plasma_session_starts_it_with_a_socket_activated_daemon_from_a_venv():
-    desktop = KdeDesktop(launcher="kwin_wayland_wrapper")
+    desktop = OwnKdeDesktop(launcher="kwin_wayland_wrapper")
     path, listener = str(desktop.runtime / "deskbrid.sock"), socket.socket(socket.AF_UNIX)
     listener.bind(path)
     listener.listen()
@@ -135,7 +135,7 @@ def test_as_a_plasma_session_starts_it_with_a_socket_activated_daemon_from_a_ven
 
 
 def test_the_grant_outlasts_an_upgrade_of_python():
-    with KdeDesktop() as desktop:
+    with OwnKdeDesktop() as desktop:
 
         def outdate():
             (copy := desktop.home / COPY).unlink()
@@ -232,7 +232,9 @@ def test_a_window_on_another_workspace_takes_no_click(desktop, client, apps):
     assert away.clicks() == []
 
 
-@pytest.mark.not_on("Kde6Desktop", reason="It gives no pictures without a graphics device")
+@pytest.mark.not_on(
+    "Kde6Desktop", "Kde6RootDesktop", reason="It gives no pictures without a graphics device"
+)
 def test_a_window_is_not_pictured_while_the_desktop_is_shown(desktop, client, apps):
     app = apps.canvas(PLACE)
     desktop.script("workspace.slotToggleShowDesktop()")
