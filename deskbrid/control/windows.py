@@ -39,8 +39,15 @@ def _confirm(windows: Windows, window: Window, done: Callable[[Window], bool], v
 
 
 def focus(windows: Windows, window: Window) -> Window:
+    def has_it(now: Window) -> bool:
+        return now["is_focused"] and not now["is_minimized"]
+
     windows.focus(window)
-    return _confirm(windows, window, lambda w: w["is_focused"] and not w["is_minimized"], "focus")
+    if focused := _watch(windows, window, has_it, waiting.briefly(_IGNORED_SECONDS)):
+        return focused
+    # A manager that was still handing the focus on from a hidden window overrides the request.
+    windows.focus(present(windows, window))
+    return _confirm(windows, window, has_it, "focus")
 
 
 def minimize(windows: Windows, states: WindowStates, window: Window) -> Window:

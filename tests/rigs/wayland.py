@@ -85,7 +85,8 @@ class WaylandDesktop(Compositor):
 
     def start_headless(self, *command, log):
         # Sway refuses to be root. In a namespace of its own, root can go by another number.
-        disguise = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
+        # Xwayland admits only a user who has a name, as 1 has everywhere.
+        disguise = ["unshare", "--map-user=1", "--map-group=1"] if os.geteuid() == 0 else []
         return self.start(*disguise, *command, env=HEADLESS, stderr=log, cwd=self.folder)
 
     def person(self, *call):

@@ -28,7 +28,8 @@ def in_a_clone(request, sandbox):
     shutil.copy(os.environ.get("PIP_CERT") or "/etc/ssl/certs/ca-certificates.crt", sandbox.home)
     (trusted,) = sandbox.home.iterdir()
     passed_on = {name: os.environ.get(name, "") for name in ("PYTEST_ADDOPTS", "TEST_SLOWNESS")}
-    variables = {**index_settings(), **passed_on, "PIP_CERT": f"/srv/home/{trusted.name}"}
+    trust = dict.fromkeys(("PIP_CERT", "NODE_EXTRA_CA_CERTS"), f"/srv/home/{trusted.name}")
+    variables = {**index_settings(), **passed_on, **trust}
     exports = shlex.join(f"{name}={value}" for name, value in variables.items() if value)
     clone = "git config --global safe.directory '*'; git clone -q source /opt/deskbrid"
     start = f"export {exports}; {clone}; cd /opt/deskbrid\n"

@@ -1,6 +1,7 @@
 """`deskbrid setup` for GNOME, with the real dconf and no desktop or bus."""
 
 import json
+import re
 
 import pytest
 
@@ -48,7 +49,8 @@ def test_it_keeps_other_extensions_is_safe_to_repeat_and_is_undone(home):
 
 def test_a_packages_copy_is_used_and_not_hidden(home):
     setup(home)
-    write_extension(str(home.folder / "share/gnome-shell/extensions"), 43)
+    version = int(re.search(r"\d+", home.output("gnome-shell", "--version"))[0])
+    write_extension(str(home.folder / "share/gnome-shell/extensions"), version)
     home.env["XDG_DATA_DIRS"] = f"{home.folder}/share:/usr/share"
     assert "Removed" in setup(home)
     assert not list(home.home.rglob("extension.js"))

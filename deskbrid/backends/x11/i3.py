@@ -21,6 +21,13 @@ class I3Windows(EwmhWindows):
         self._workspace_ids = i3ipc.WorkspaceIds()
         self._promised: WeakKeyDictionary[ManagedWindow, Rect] = WeakKeyDictionary()
 
+    def gaps(self) -> dict[type | str, str]:
+        return super().gaps() | {"windows.maximize": "i3 cannot maximise. Use windows.fullscreen."}
+
+    def is_maximized(self, window: ManagedWindow) -> bool:
+        """Newer releases tell a lone tile that it is, and no request can undo that."""
+        return False
+
     def is_minimized(self, window: ManagedWindow) -> bool:
         """In the scratchpad. To i3, "hidden" is a tab behind another."""
         return (

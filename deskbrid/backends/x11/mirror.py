@@ -36,6 +36,8 @@ class Dialect(Protocol):
 
     def is_minimized(self, window: ManagedWindow) -> bool: ...
 
+    def is_maximized(self, window: ManagedWindow) -> bool: ...
+
     def frame_of(self, window: ManagedWindow) -> Rect: ...
 
     def workspace_id(self, index: int, name: str) -> int: ...
@@ -199,7 +201,7 @@ class Mirror:
             "geometry": frame,
             "is_focused": window.xid == self.root.number("_NET_ACTIVE_WINDOW"),
             "is_minimized": self._dialect.is_minimized(window),
-            "is_maximized": window.is_in("MAXIMIZED_VERT") and window.is_in("MAXIMIZED_HORZ"),
+            "is_maximized": self._dialect.is_maximized(window),
             "is_fullscreen": window.is_in("FULLSCREEN"),
             "native_id": f"{window.xid:#010x}",
         }

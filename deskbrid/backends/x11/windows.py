@@ -56,6 +56,9 @@ class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces, Surfaces):
     def is_minimized(self, window: ManagedWindow) -> bool:
         return window.is_in("HIDDEN") and not window.is_in("SHADED")
 
+    def is_maximized(self, window: ManagedWindow) -> bool:
+        return all(map(window.is_in, _MAXIMIZED))
+
     def frame_of(self, window: ManagedWindow) -> Rect:
         # An earlier manager may have left its own extents behind.
         sets_extents = self._mirror.root.has("_NET_SUPPORTED", "_NET_FRAME_EXTENTS")
