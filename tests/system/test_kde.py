@@ -74,8 +74,12 @@ def types_and_captures(desktop, client):
         app = apps.gtk()
         client.input_keyboard("type", text="Grüße")
         becomes(app.text, "Grüße")
-    assert client.system_capabilities()["actions"]["screenshot"]["mechanism"].startswith("KWin")
-    assert client.color_pick(0, 0)["hex"] == "#000000"
+    if "screenshot" in desktop.unsupported:
+        with pytest.raises(NotSupported, match="OpenGL"):
+            client.color_pick(0, 0)
+    else:
+        assert client.system_capabilities()["actions"]["screenshot"]["mechanism"].startswith("KWin")
+        assert client.color_pick(0, 0)["hex"] == "#000000"
 
 
 def test_setup_needs_no_desktop_repeats_safely_and_is_undone(sandbox):
@@ -101,16 +105,18 @@ def test_a_running_daemon_follows_setup_and_its_undoing():
         with pytest.raises(NotSupported, match="deskbrid setup"):
             client.input_mouse("click", *app.at(5, 5))
         assert b"Run: deskbrid setup" in daemon.cli("doctor", check=False).stdout
-        assert "Spectacle" in client.system_capabilities()["actions"]["screenshot"]["mechanism"]
-        by_spectacle = Image.open(client.screenshot(region=PLACE)["path"])
+        if gives_pictures := "screenshot" not in desktop.unsupported:
+            assert "Spectacle" in client.system_capabilities()["actions"]["screenshot"]["mechanism"]
+            by_spectacle = Image.open(client.screenshot(region=PLACE)["path"])
 
         desktop.run(*DESKBRID, "setup")
         client.input_mouse("click", *app.at(5, 5))
         until(app.clicks)
         assert client.windows_get(app.id)["geometry"] == PLACE
         client.input_mouse("move", 1279, 799)
-        ours = Image.open(client.screenshot(region=PLACE)["path"])
-        assert differing_box(ours, by_spectacle) is None
+        if gives_pictures:
+            ours = Image.open(client.screenshot(region=PLACE)["path"])
+            assert differing_box(ours, by_spectacle) is None
         types_and_captures(desktop, client)
 
         desktop.run(*DESKBRID, "setup", "--undo", "--desktop", "kde")
