@@ -78,7 +78,8 @@ def mousepad_opens_a_file_and_replaces_a_word(client, bench):
     client.ui_set_text("cat", name="Search for")
     client.ui_set_text("żółw", name="Replace with")
     client.ui_click(name="Replace all in")
-    client.ui_find(name="2 occurrences")
+    # Releases count "occurrences" or "matches".
+    client.ui_find(name="2", role="label")
     client.ui_click(name="Replace All", role="button")
     client.ui_click(name="Close", role="button", nth=-1)
     client.ui_click(name="File")
