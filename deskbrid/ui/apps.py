@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from time import monotonic
@@ -34,6 +35,7 @@ class App:
     def __init__(self, connection: "Connection", name: str, pid: int | None) -> None:
         self.name, self.pid = name, pid
         self.toolkit = ""
+        self._version: tuple[int, ...] = ()
         #: Which of its top-level elements each window has been found to be.
         self.frames: dict[str, str] = {}
         #: When one of them was last found for the first time.
@@ -51,6 +53,11 @@ class App:
     @property
     def is_gtk4(self) -> bool:
         return self.toolkit == "GTK"
+
+    @property
+    def omits_padding(self) -> bool:
+        """See `padding`."""
+        return self.is_gtk4 and self._version >= (4, 18)
 
     @property
     def origin(self) -> int:
@@ -136,8 +143,9 @@ class App:
         until = waiting.briefly(patience)
         if not self.toolkit:
             with contextlib.closing(Pipeline(*self._route, until)) as on_bus:
-                calls = [(atspi.ROOT, query) for query in (atspi.TOOLKIT, atspi.OWN_ADDRESS)]
-                toolkit, address = on_bus.ask(calls, patience)
+                queries = atspi.TOOLKIT, atspi.TOOLKIT_VERSION, atspi.OWN_ADDRESS
+                toolkit, version, address = on_bus.ask([(atspi.ROOT, q) for q in queries], patience)
+            self._version = tuple(map(int, re.findall("[0-9]{1,9}", str(version))))
             # The socket of an app in a sandbox is out of reach.
             with contextlib.suppress(FileNotFoundError, PermissionError, ConnectionError):
                 if address and address.startswith("unix:"):

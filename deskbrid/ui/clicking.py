@@ -9,7 +9,8 @@ from deskbrid.control.matching import label
 from deskbrid.host import quiet
 from deskbrid.protocol.errors import BackendError, NotSupported
 from deskbrid.protocol.phrases import quote
-from deskbrid.ui import atspi, placement, roles
+from deskbrid.protocol.records import Rect, Window
+from deskbrid.ui import atspi, padding, placement, roles
 from deskbrid.ui.apps import App, Silent
 from deskbrid.ui.hands import Hands
 from deskbrid.ui.node import Node, View
@@ -132,9 +133,35 @@ def click_for_real(hands: Hands, view: View, node: Node, times: int = 1) -> None
             f"The {node.role} {quote(node.name)} is scrolled out of view, and {label(window)} does "
             "not bring it back. Scroll with input.mouse."
         )
+    if view.app and view.app.omits_padding:
+        return hands.click(_sure_target(hands, window, node), times)
     was, now = view.window["geometry"], window["geometry"]
     x, y = target["x"] + now["x"] - was["x"], target["y"] + now["y"] - was["y"]
     hands.click({**target, "x": x, "y": y}, times)
+
+
+def _sure_target(hands: Hands, window: Window, node: Node) -> Rect:
+    scene, problem = hands.scene, ""
+
+    def find() -> Rect | None:
+        nonlocal problem
+        view = scene.tree(control.present(scene.windows_port, window))
+        if not (view and (now := view.by_path.get(node.path))):
+            return None
+        if part := padding.sure_part(view, now):
+            return part
+        seen = scene.pixels(view.window)
+        problem = "" if seen.reading else "OCR is not available: see deskbrid doctor. "
+        return padding.sure_part(view, now, seen.reading)
+
+    # The window may have yet to be painted.
+    if not (target := waiting.wait_until(find, waiting.briefly(waiting.PATIENCE))):
+        raise NotSupported(
+            f"GTK does not tell exactly where the {node.role} {quote(node.name)} is, and no text "
+            f"near it shows that, so nothing was clicked. {problem}"
+            "Use the keyboard, or a screenshot and input.mouse."
+        )
+    return target
 
 
 def bring_into_view(hands: Hands, view: View, node: Node) -> None:

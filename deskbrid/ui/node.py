@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from deskbrid.ui.apps import App
     from deskbrid.vision.text import Reading
 
+#: The least and the most.
+Span = tuple[int, int]
+
 _STATE_WORDS = {
     "focused": atspi.FOCUSED,
     "checked": atspi.CHECKED,
@@ -40,6 +43,8 @@ class Node:
     bounds: Rect | None = None
     #: What the app's own extents are off by, as a mapping.
     shift: tuple[float, float, float] = (1, 0, 0)
+    #: How far its children may be from their bounds, in the app's pixels along x and y.
+    play: tuple[Span, Span] = ((0, 0), (0, 0))
     #: As the app has it, which pruning does not change.
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)
@@ -105,7 +110,9 @@ class Node:
         is_text = self.role in ("textbox", "spinbutton")
         others = {
             "disabled": not self.is_enabled and self.role in roles.CONTROLS,
-            "collapsed": self.bits & (atspi.EXPANDABLE | atspi.EXPANDED) == atspi.EXPANDABLE,
+            # Only some toolkits say so of a combobox, which is closed as a rule.
+            "collapsed": self.role != "combobox"
+            and self.bits & (atspi.EXPANDABLE | atspi.EXPANDED) == atspi.EXPANDABLE,
             "readonly": self.role == "textbox" and not self.is_editable,
             "editable": self.role in ("document", "paragraph") and self.is_editable,
             "multiline": is_text and self.bits & atspi.MULTI_LINE,
@@ -143,6 +150,8 @@ class View:
     blocked_by: str | None = None
     #: The same for single elements, where a page has a modal dialog inside it.
     shielded: dict[Node, str] = field(default_factory=dict)
+    #: Every element, with those that were pruned.
+    by_path: dict[str, Node] = field(default_factory=dict)
 
     def blocker_of(self, node: Node) -> str | None:
         return self.shielded.get(node, self.blocked_by)

@@ -11,7 +11,7 @@ from deskbrid.backends.ports import Surfaces
 from deskbrid.protocol.errors import NotFound, NotSupported
 from deskbrid.protocol.geometry import bounds, overlap
 from deskbrid.protocol.records import Rect, Window
-from deskbrid.ui import atspi, labels, placement, pruning, roles
+from deskbrid.ui import atspi, labels, padding, placement, pruning, roles
 from deskbrid.ui.apps import App
 from deskbrid.ui.foresight import Foreseen
 from deskbrid.ui.node import Node, View
@@ -198,9 +198,12 @@ def read(
     if not (root.children or walk.problem):
         return None
     labels.name_fields(root, by_path)
+    if app.omits_padding:
+        padding.allow_for(app, root, list(by_path.values()))
     root.name = window["title"]
     root.role = "dialog" if own.is_dialog else "window"
     view = View(window, root, app, fit and fit[1], areas, blocked_by=_blocker(own, tops))
+    view.by_path = by_path
     if app.toolkit == "Qt" and view.blocked_by is None:
         view.blocked_by = _blocker_in_qt(desktop, window, family, own, tops)
     for node in by_path.values():
