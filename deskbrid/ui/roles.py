@@ -43,7 +43,7 @@ ROLES = tuple(_NUMBERS)
 BY_NUMBER = {number: role for role, numbers in _NUMBERS.items() for number in numbers}
 
 FILE_CHOOSER, FILLER, FRAME, PASSWORD, ROOT_PANE, SCROLL_PANE, POPUP = 19, 20, 23, 40, 46, 49, 69
-CELL, TOGGLE, SECTION = 56, 62, 85
+SCROLL_BAR, CELL, TOGGLE, SECTION = 48, 56, 62, 85
 #: Arrows, rulers, scroll bars and separators.
 DECORATIONS = frozenset({4, 48, 50, 74})
 

@@ -1,7 +1,15 @@
 """Choosing an option of a combobox, list, table or row of tabs."""
 
+import contextlib
+
 from deskbrid import waiting
-from deskbrid.protocol.errors import BackendError, InvalidParams, NotFound, NotSupported
+from deskbrid.protocol.errors import (
+    BackendError,
+    DeskbridError,
+    InvalidParams,
+    NotFound,
+    NotSupported,
+)
 from deskbrid.protocol.phrases import did_you_mean, nearest, quote
 from deskbrid.ui import atspi, clicking, placement
 from deskbrid.ui.apps import App
@@ -9,12 +17,15 @@ from deskbrid.ui.hands import Hands
 from deskbrid.ui.locator import Need
 from deskbrid.ui.names import best_named
 from deskbrid.ui.node import Node, View
+from deskbrid.ui.paging import Pager
 from deskbrid.ui.walk import Walk
 
 _HOLDERS = ("combobox", "list", "table", "tablist", "tree")
 HAS_OPTIONS = Need(lambda node: node.role in _HOLDERS, "a list of options", is_for_input=True)
 _OPTIONS = ("cell", "listitem", "menuitem", "tab")
 _READING_SECONDS = 10
+_PAGING_SECONDS, _RETURNING_SECONDS = 20, 0.3
+_SCROLL_TO = "listitem.scroll-to"
 _LISTED = 20
 
 
@@ -28,7 +39,11 @@ def select(hands: Hands, view: View, holder: Node, name: str) -> None:
     if holder.role == "combobox":
         _choose(app, hands, view, holder, name)
     else:
-        option = _pick(holder, _options(app, view, holder), name)
+        pager = Pager.of(app, holder, lambda: _options(app, view, holder))
+        if pager:
+            option = _page_to(pager, holder, name)
+        else:
+            option = _pick(holder, _options(app, view, holder), name)
         if not option.bits & atspi.SELECTED:
             _mark(app, hands, view, option)
         holder.value = option.name
@@ -45,6 +60,8 @@ def _options(app: App, view: View, holder: Node) -> list[Node]:
         node.bounds = placement.to_desktop(node.bounds, view.mapping)
         is_row = app.is_gtk4 and node.parent and node.parent.role == "list"
         is_row = is_row and not any(each.role == "list" for each in node.walk())
+        # The cells of a table's row are its options.
+        is_row = is_row and not any(each.role == "cell" for each in node.children)
         if node.role in _OPTIONS or is_row:
             inner = (each.name for each in node.walk() if each.role in ("label", "cell"))
             own = "" if node.role == "tab" and app.is_gtk4 else node.name.strip()
@@ -53,6 +70,32 @@ def _options(app: App, view: View, holder: Node) -> list[Node]:
         else:
             stack += reversed(node.children)
     return options
+
+
+def _page_to(pager: Pager, holder: Node, name: str) -> Node:
+    """It stops at the first page that has the very name. A part of one must fit a single row."""
+    start, until = pager.place, waiting.deadline(_PAGING_SECONDS)
+    seen: dict[str, tuple[Node, float]] = {}
+    try:
+        for rows in pager.pages():
+            if best_named(rows, name)[1]:
+                return _pick(holder, rows, name)
+            place = pager.place
+            seen |= {row.name: (row, place) for row in rows}
+            if waiting.remaining(until) < _RETURNING_SECONDS:
+                raise BackendError(
+                    f"The {holder.role} is too long: {quote(name)} is not among the first "
+                    f"{len(seen)} options. Give a longer timeout_ms.",
+                    timed_out=True,
+                )
+        found = _pick(holder, [row for row, _ in seen.values()], name)
+    except DeskbridError:
+        with contextlib.suppress(BackendError):
+            pager.go_to(start)
+        raise
+    # By now its widget shows another row.
+    pager.go_to(seen[found.name][1])
+    return _pick(holder, pager.rows, found.name)
 
 
 def _pick(holder: Node, options: list[Node], name: str) -> Node:
@@ -79,6 +122,11 @@ def _mark(app: App, hands: Hands, view: View, option: Node) -> None:
 
     if option.role == "tab" or option.in_document:
         clicking.click(hands, view, option)
+    elif app.omits_padding and _scroll_to(app, option):
+        # Its SelectChild counts rows that are not listed, and so would take another.
+        clicking.settle(view)
+        view = hands.scene.tree(view.window) or view
+        clicking.click_for_real(hands, view, view.by_path.get(option.path, option))
     elif not (option.role == "listitem" and clicking.select_child(app, option)):
         # Scrolling to a row by the focus selects it too.
         clicking.bring_into_view(hands, view, option)
@@ -87,6 +135,15 @@ def _mark(app: App, hands: Hands, view: View, option: Node) -> None:
     if not waiting.wait_until(is_selected, waiting.deadline()):
         raise BackendError(f"The app did not select {quote(option.name)}.")
     clicking.settle(view)
+
+
+def _scroll_to(app: App, row: Node) -> bool:
+    """False unless it is in one of GTK 4's list views."""
+    count = app.ask_one(row.path, atspi.ACTION_COUNT) or 0
+    names = app.ask([(row.path, atspi.action_name(index)) for index in range(count)])
+    return _SCROLL_TO in names and app.tell(
+        row.path, atspi.method("Action.DoAction", "i", names.index(_SCROLL_TO))
+    )
 
 
 def _choose(app: App, hands: Hands, view: View, box: Node, name: str) -> None:
