@@ -1,4 +1,4 @@
-"""Scrolling through a list of GTK 4, which lists only the rows on show and scrolls to no other."""
+"""Scrolling through a list of GTK 4, which has elements only for the rows near its view."""
 
 from collections.abc import Callable, Iterator
 
@@ -11,6 +11,7 @@ from deskbrid.ui.walk import area
 
 #: Of a pane's height. The rest allows for its header, and for a row that is cut.
 _PAGE = 0.6
+_MOSTLY = 0.75
 
 
 class Pager:
@@ -60,8 +61,13 @@ class Pager:
         yield self.rows
         if self.go_to(0):
             yield self.rows
-        while self.go_to(self.place + self._step):
+        step, names = self._step, {row.name for row in self.rows}
+        while self.go_to(self.place + step):
             yield self.rows
+            earlier, names = names, {row.name for row in self.rows}
+            # Early GTK 4 lists some 200 rows around those on show.
+            if len(earlier & names) > _MOSTLY * len(self.rows):
+                step *= 2
 
 
 def _layout(rows: list[Node]) -> list[object]:
