@@ -5,12 +5,13 @@ import json
 import pytest
 from PIL import Image
 
-from deskbrid import NotFound
+from deskbrid import NotFound, NotSupported
 from deskbrid.protocol.geometry import edges, overlap, rect
 from tests.rigs.accessible import Workbench, desktops_with_places, make_accessible, patient
 from tests.rigs.desktops import CheckingClient
 from tests.rigs.pictures import box_of
 from tests.rigs.poll import SLOWNESS, becomes, until
+from tests.rigs.sandbox import SYSTEM_PYTHON
 
 RED = (255, 0, 0)
 PAGE = """<title>Red</title><body style="margin: 90px">
@@ -97,3 +98,74 @@ def test_marks_outline_each_control_at_any_size(bench):
     image = Image.open(shot["path"]).convert("RGB")
     around = [image.getpixel((x + step, y + 3)) for step in (-1, 0, 1)]
     assert any(max(pixel) - min(pixel) > 100 for pixel in around)
+
+
+GTK4_APP = """
+import sys, gi
+gi.require_version("Gtk", "4.0")
+from gi.repository import GLib, Gtk
+
+def note(line):
+    with open(sys.argv[2], "a") as file:
+        print(line, file=file)
+
+def ticks(are_labelled):
+    box = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
+    for name in ("Apples", "Pears", "Plums", "Lemons"):
+        tick = Gtk.CheckButton(label=name if are_labelled else None, halign=Gtk.Align.START)
+        tick.update_property([Gtk.AccessibleProperty.LABEL], [name])
+        tick.connect("toggled", lambda _, name=name: note(name))
+        box.append(tick)
+    style = Gtk.CssProvider()
+    style.load_from_data(b"* { padding: 56px 0 0 50px }")
+    box.get_style_context().add_provider(style, Gtk.STYLE_PROVIDER_PRIORITY_USER)
+    return box
+
+def rows():
+    names = [f"Town {number}" for number in range(300)]
+    names[250] = "Port Royal"
+    chosen = Gtk.SingleSelection(model=Gtk.StringList.new(names))
+    chosen.connect("selection-changed", lambda *_: note(names[chosen.get_selected()]))
+    factory = Gtk.SignalListItemFactory()
+    factory.connect("setup", lambda _, row: row.set_child(Gtk.Label()))
+    factory.connect("bind", lambda _, row: row.get_child().set_text(names[row.get_position()]))
+    return Gtk.ScrolledWindow(child=Gtk.ListView(model=chosen, factory=factory))
+
+child = rows() if sys.argv[1] == "rows" else ticks(sys.argv[1] == "labelled")
+Gtk.Window(title="Market", child=child, default_width=400, default_height=400).present()
+GLib.MainLoop().run()
+"""
+
+
+def open_gtk4(bench, kind):
+    """Returns a probe for what was ticked or selected."""
+    (file := bench.folder / "notes").touch()
+    bench.launch(SYSTEM_PYTHON, "-c", GTK4_APP, kind, file)
+    return lambda: file.read_text().splitlines()
+
+
+def test_a_real_click_allows_for_lopsided_padding(bench):
+    ticked = open_gtk4(bench, "labelled")
+    for name in (names := ["Plums", "Apples", "Lemons"]):
+        bench.client.ui_click(name=name)
+    assert ticked() == names
+
+
+def test_with_no_text_to_go_by_a_real_click_hits_or_is_refused(bench):
+    ticked, wanted = open_gtk4(bench, "bare"), []
+    try:
+        bench.client.ui_click(role="checkbox", nth=2)
+        wanted.append("Plums")
+    except NotSupported as error:
+        assert "nothing was clicked" in error.message
+    assert ticked() == wanted
+
+
+def test_rows_that_gtk4_has_yet_to_make_are_selected(bench):
+    client, selected = bench.client, open_gtk4(bench, "rows")
+    for name in ("Town 280", "Royal", "Town 3"):
+        client.ui_select(name, role="list")
+    with pytest.raises(NotFound, match="no option"):
+        client.ui_select("Atlantis", role="list")
+    assert selected() == ["Town 280", "Port Royal", "Town 3"]
+    assert '"Town 3"' in client.ui_snapshot()["text"]
