@@ -6,6 +6,7 @@ Only the Email field is tied to its label; the others just lie beside theirs. Su
 import json
 import os
 import sys
+from platform import freedesktop_os_release
 
 TOOLKIT, FILE = sys.argv[1:3]
 TITLE = f"Order in {TOOLKIT}"
@@ -63,11 +64,15 @@ def gtk():
 
 
 def qt():
-    from PyQt5 import QtWidgets as Qt
+    # On Wayland, Debian 13's Qt 5 never joins the accessibility bus.
+    if "WAYLAND_DISPLAY" in os.environ and freedesktop_os_release().get("VERSION_ID") != "12":
+        from PyQt6 import QtWidgets as Qt
+    else:
+        from PyQt5 import QtWidgets as Qt
 
     app, window = Qt.QApplication([]), Qt.QWidget(windowTitle=TITLE)
     fields = {name: Qt.QLineEdit() for name in FIELDS}
-    fields["Password"].setEchoMode(Qt.QLineEdit.Password)
+    fields["Password"].setEchoMode(Qt.QLineEdit.EchoMode.Password)
     size, count, notes = Qt.QComboBox(), Qt.QSpinBox(minimum=1), Qt.QPlainTextEdit()
     size.addItems(SIZES)
     grid = Qt.QGridLayout(window)
