@@ -28,13 +28,18 @@ def pytest_pyfunc_call():
         return True
 
 
-def pytest_collection_modifyitems(items):
-    def applies(item):
-        mark = item.get_closest_marker("not_on")
-        return not mark or item.callspec.id.partition("-")[0] not in mark.args
+def _is_marked(item, name):
+    """Whether a marker of that name lists one of the test's parameters, such as its desktop."""
+    parameters = set(item.callspec.id.split("-")) if hasattr(item, "callspec") else set()
+    return any(parameters.intersection(mark.args) for mark in item.iter_markers(name))
 
-    items[:] = filter(applies, items)
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    items[:] = (item for item in items if not _is_marked(item, "not_on"))
     for item in items:
+        if _is_marked(item, "slow_on"):
+            item.add_marker(pytest.mark.slow)
         if item.get_closest_marker("slow"):
             # Any of them can be the first to need a root, and so have to build it.
             own = item.get_closest_marker("timeout")

@@ -9,6 +9,9 @@ from tests.rigs.daemon import Daemon, next_event
 from tests.rigs.poll import SLOWNESS, becomes, until
 from tests.rigs.sandbox import end, stopped
 
+# On X11, little of this depends on the window manager.
+pytestmark = pytest.mark.slow_on("i3")
+
 
 def text_of(size):
     """Exactly this many bytes, with characters that straddle any boundary."""

@@ -9,6 +9,9 @@ from tests.rigs.daemon import next_event
 from tests.rigs.poll import SLOWNESS, becomes, until
 from tests.rigs.sandbox import stopped
 
+# On X11, little of this depends on the window manager.
+pytestmark = pytest.mark.slow_on("i3")
+
 ASCII = string.ascii_letters + string.digits + string.punctuation + " "
 OUTSIDE = "ÁÅŞ żółw 😀 " + "".join(chr(0x4E00 + 7 * n) for n in range(300))
 MIXED = "Hello, WORLD! ÁÅŞ żółw Да ελληνικά 日本語 שלום 😀 ¤€ß\n" + ASCII

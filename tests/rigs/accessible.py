@@ -17,7 +17,6 @@ from tests.rigs.desktops import desktops
 from tests.rigs.poll import PATIENCE, SLOWNESS, until
 from tests.rigs.sandbox import SYSTEM_PYTHON
 
-_QUICK = ("openbox", "sway")
 _numbers = itertools.count()
 #: Without the sandbox's switches, apps behave as they do in a user's session.
 _SWITCHES = ("NO_AT_BRIDGE", "GTK_A11Y")
@@ -29,9 +28,9 @@ _OFFICE_SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry"
 
 
 def desktops_with_places():
-    """Those that tell where windows are. All but openbox and Sway are slow."""
+    """Those that tell where windows are. All but openbox are slow."""
     return [
-        pytest.param(*each.values, id=each.id, marks=[pytest.mark.slow] * (each.id not in _QUICK))
+        pytest.param(*each.values, id=each.id, marks=[pytest.mark.slow] * (each.id != "openbox"))
         for each in desktops()
         if each.id != "labwc"
     ]

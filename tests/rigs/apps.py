@@ -85,13 +85,17 @@ class Apps(contextlib.ExitStack):
         self.callback(self.quit, app)
         return app
 
+    def _windows(self):
+        """Under load, a compositor can spend seconds on an app that starts or ends."""
+        return self._client.windows_list(timeout_ms=PATIENCE * 1000)
+
     def _find(self, title):
         line = title.partition("\n")[0]
-        return next((w for w in self._client.windows_list() if w["title"].startswith(line)), None)
+        return next((w for w in self._windows() if w["title"].startswith(line)), None)
 
     def quit(self, app):
         end(app.process)
-        until(lambda: all(window["id"] != app.id for window in self._client.windows_list()))
+        until(lambda: all(window["id"] != app.id for window in self._windows()))
 
     def gtk(self, title=None, app_id="org.example.Editor", **options):
         title = title or f"Editor {next(_numbers)}"

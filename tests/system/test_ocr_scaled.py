@@ -5,6 +5,8 @@ from tests.rigs.daemon import Daemon
 from tests.rigs.desktops import CheckingClient, desktops
 from tests.rigs.themed import click_by_reading, themed
 
+pytestmark = pytest.mark.slow_on("gnome", "kwin")
+
 
 @pytest.mark.parametrize("make_desktop", desktops(wayland_only=True))
 def test_labels_on_a_scaled_monitor_are_clickable(make_desktop):
