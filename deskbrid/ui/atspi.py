@@ -30,6 +30,10 @@ def child_at(index: int) -> Query:
     return method("Accessible.GetChildAtIndex", "i", index)
 
 
+def do_action(index: int) -> Query:
+    return method("Action.DoAction", "i", index)
+
+
 @functools.cache
 def action_name(index: int) -> Query:
     return method("Action.GetName", "i", index)

@@ -91,7 +91,7 @@ def _click_by_action(app: App, view: View, node: Node) -> bool:
     has_own = node.role in _WITH_OWN_CLICK and node.role_number != roles.CELL
     if has_own or (node.in_document and not node.is_editable):
         for name in (name for name in _CLICKS if name in names):
-            if not app.tell(node.path, atspi.method("Action.DoAction", "i", names.index(name))):
+            if not app.tell(node.path, atspi.do_action(names.index(name))):
                 return False
             if app.is_gtk4 and node.role == "button":
                 waiting.pause(_GTK4_PRESS_SECONDS)

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from deskbrid.protocol.geometry import edges, from_edges, overlap
+from deskbrid.protocol.geometry import bounds, edges, from_edges, overlap
 from deskbrid.protocol.records import Rect
 from deskbrid.ui import placement
 from deskbrid.ui.apps import App
@@ -60,8 +60,8 @@ def allow_for(app: App, root: Node, nodes: Sequence[Node]) -> None:
 def _inset(box: Rect, children: list[Rect], axis: int) -> tuple[int, Span]:
     """The likeliest padding before the children, and how far the true one may be from that."""
     start, end = edges(box)[axis::2]
-    before = min(edges(child)[axis] for child in children) - start
-    after = end - max(edges(child)[axis + 2] for child in children)
+    first, last = edges(bounds(children))[axis::2]
+    before, after = first - start, end - last
     if len(children) == 1 and edges(children[0]) != edges(box) and _is_same_size(box, children[0]):
         return after, (0, 0)  # A stack's page and its widget both count the widget's margin.
     if before < 0 or after < 0:

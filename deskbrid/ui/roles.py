@@ -45,7 +45,7 @@ BY_NUMBER = {number: role for role, numbers in _NUMBERS.items() for number in nu
 FILE_CHOOSER, FILLER, FRAME, PASSWORD, ROOT_PANE, SCROLL_PANE, POPUP = 19, 20, 23, 40, 46, 49, 69
 SCROLL_BAR, CELL, TOGGLE, SECTION = 48, 56, 62, 85
 #: Arrows, rulers, scroll bars and separators.
-DECORATIONS = frozenset({4, 48, 50, 74})
+DECORATIONS = frozenset({4, SCROLL_BAR, 50, 74})
 
 #: They hold a value, and take their name from a label.
 FIELDS = frozenset({"combobox", "progressbar", "slider", "spinbutton", "textbox"})

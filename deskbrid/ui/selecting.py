@@ -141,9 +141,7 @@ def _scroll_to(app: App, row: Node) -> bool:
     """False unless it is in one of GTK 4's list views."""
     count = app.ask_one(row.path, atspi.ACTION_COUNT) or 0
     names = app.ask([(row.path, atspi.action_name(index)) for index in range(count)])
-    return _SCROLL_TO in names and app.tell(
-        row.path, atspi.method("Action.DoAction", "i", names.index(_SCROLL_TO))
-    )
+    return _SCROLL_TO in names and app.tell(row.path, atspi.do_action(names.index(_SCROLL_TO)))
 
 
 def _choose(app: App, hands: Hands, view: View, box: Node, name: str) -> None:

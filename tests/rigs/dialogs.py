@@ -1,8 +1,6 @@
 """Apps that tell less than they show. Run: dialogs.py qt|gtk4 FILE. Clicks go to FILE."""
 
-import os
 import sys
-from platform import freedesktop_os_release
 
 KIND, FILE = sys.argv[1:3]
 
@@ -13,11 +11,7 @@ def note(line):
 
 
 def qt():
-    # On Wayland, Debian 13's Qt 5 never joins the accessibility bus.
-    if "WAYLAND_DISPLAY" in os.environ and freedesktop_os_release().get("VERSION_ID") != "12":
-        from PyQt6 import QtWidgets as Qt
-    else:
-        from PyQt5 import QtWidgets as Qt
+    from qt_widgets import Qt
 
     app, window = Qt.QApplication([]), Qt.QWidget(windowTitle="Main")
 

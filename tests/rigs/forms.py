@@ -6,7 +6,6 @@ Only the Email field is tied to its label; the others just lie beside theirs. Su
 import json
 import os
 import sys
-from platform import freedesktop_os_release
 
 TOOLKIT, FILE = sys.argv[1:3]
 TITLE = f"Order in {TOOLKIT}"
@@ -64,11 +63,7 @@ def gtk():
 
 
 def qt():
-    # On Wayland, Debian 13's Qt 5 never joins the accessibility bus.
-    if "WAYLAND_DISPLAY" in os.environ and freedesktop_os_release().get("VERSION_ID") != "12":
-        from PyQt6 import QtWidgets as Qt
-    else:
-        from PyQt5 import QtWidgets as Qt
+    from qt_widgets import Qt
 
     app, window = Qt.QApplication([]), Qt.QWidget(windowTitle=TITLE)
     fields = {name: Qt.QLineEdit() for name in FIELDS}
