@@ -36,9 +36,8 @@ run:
 	$(call apt,$(RUN_PACKAGES))
 	@exec $(PYTHON) ./deskbrid.py daemon --auto-headless
 
-# A third worker fills the time that the other two spend waiting for desktops.
 test: lint
-	$(VENV)/pytest -q -n 3 --dist loadfile -m 'not slow'
+	$(VENV)/pytest -q -n 2 --dist loadfile -m 'not slow'
 
 test-all: lint
 	$(call apt,$(call listed,tests/packages/slow/*.txt))
