@@ -79,6 +79,21 @@ def remaining(until: float) -> float:
     return max(0.0, until - monotonic())
 
 
+@contextlib.contextmanager
+def holding(
+    lock: "threading.Lock | threading.RLock | threading.Semaphore",
+    until: float,
+    late: Callable[[], DeskbridError],
+) -> Iterator[None]:
+    """Hold a lock that a stalled thread may never give up."""
+    if not lock.acquire(timeout=remaining(until)):
+        raise late()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def checkpoint() -> None:
     """Stop long work between two steps if its time is up or nobody waits for it."""
     if _request.expires is not None and monotonic() >= _request.expires:

@@ -28,12 +28,12 @@ def turn_of(app_id: str) -> Iterator[None]:
     """Of two requests for one app, the second must find the window of the first."""
     with _making_turn:
         turn = _turns.setdefault(os.path.basename(app_id).casefold(), threading.Semaphore())
-    if not turn.acquire(timeout=waiting.remaining(waiting.deadline(_LAUNCH_PATIENCE))):
-        raise timed_out(f"Another request is still waiting for a window of {quote(app_id)}.")
-    try:
+    with waiting.holding(
+        turn,
+        waiting.deadline(_LAUNCH_PATIENCE),
+        lambda: timed_out(f"Another request is still waiting for a window of {quote(app_id)}."),
+    ):
         yield
-    finally:
-        turn.release()
 
 
 class Entry(NamedTuple):

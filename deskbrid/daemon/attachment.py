@@ -38,9 +38,11 @@ class Attachment(DesktopSource):
             if attached[0].is_alive():
                 return attached[0]
             self._detach(attached[1])
-        if not self._lock.acquire(timeout=waiting.remaining(waiting.deadline(at_least=1))):
-            raise timed_out("The desktop did not answer in time.")
-        try:
+        with waiting.holding(
+            self._lock,
+            waiting.deadline(at_least=1),
+            lambda: timed_out("The desktop did not answer in time."),
+        ):
             if self._is_closed:
                 raise BackendError("The daemon is stopping.")
             if not self._attached:
@@ -52,8 +54,6 @@ class Attachment(DesktopSource):
                 self._detached.clear()
                 tracker.demand_changed()
             return self._attached[0]
-        finally:
-            self._lock.release()
 
     def environment(self) -> Mapping[str, str]:
         if (attached := self._attached) and attached[0].is_alive():

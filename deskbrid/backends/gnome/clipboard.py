@@ -63,9 +63,7 @@ class MutterClipboard(Clipboard):
         if selection == "primary":
             return self._primary().read(mime_type)
         # Mutter serves one read at a time.
-        if not self._reading.acquire(timeout=waiting.remaining(waiting.deadline())):
-            raise selections.owner_stalled()
-        try:
+        with waiting.holding(self._reading, waiting.deadline(), selections.owner_stalled):
             self._catch_up()
             if self._is_ours:
                 return self._written.content.get(mime_type)
@@ -73,8 +71,6 @@ class MutterClipboard(Clipboard):
                 return None
             with self._session.get().call("SelectionRead", "s", name)[0] as pipe:
                 return selections.drain(pipe.fileno())
-        finally:
-            self._reading.release()
 
     def write(
         self, selection: Selection, content: Mapping[str, bytes], on_read: OnRead | None = None

@@ -126,17 +126,17 @@ class ShellWindows(
         self._refresh()
 
     def _refresh(self) -> None:
-        if not self._lock.acquire(timeout=waiting.remaining(waiting.deadline(at_least=0.2))):
-            raise timed_out("GNOME Shell did not answer in time.")
-        try:
+        with waiting.holding(
+            self._lock,
+            waiting.deadline(at_least=0.2),
+            lambda: timed_out("GNOME Shell did not answer in time."),
+        ):
             with contextlib.suppress(OSError):
                 self._bell.recv(16, socket.MSG_DONTWAIT)
                 self._is_stale = True
             if self._is_stale:
                 self._take(self._extension.ask("Describe"))
                 self._is_stale = False
-        finally:
-            self._lock.release()
 
     def _take(self, state: dict[str, Any]) -> None:
         ids, monitors = (

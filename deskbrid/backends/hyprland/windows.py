@@ -44,9 +44,11 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
 
     def windows(self) -> Sequence[Window]:
         # Under one lock, so that an older list can never replace a newer one.
-        if not self._lock.acquire(timeout=waiting.remaining(waiting.deadline(at_least=0.2))):
-            raise timed_out("Hyprland did not answer in time. It may be stopped.")
-        try:
+        with waiting.holding(
+            self._lock,
+            waiting.deadline(at_least=0.2),
+            lambda: timed_out("Hyprland did not answer in time. It may be stopped."),
+        ):
             listed, active, monitors, border = self._ipc.ask(
                 "clients", "activewindow", "monitors", "getoption general:border_size"
             )
@@ -65,8 +67,6 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
                 self._clients.items(), key=lambda pair: pair[1]["focusHistoryID"] % 99999
             )
             return [self._describe(*pair, active.get("address"), names) for pair in by_use]
-        finally:
-            self._lock.release()
 
     def _describe(
         self, window_id: str, client: Any, active: str, monitors: dict[int, str]

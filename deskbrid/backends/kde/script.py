@@ -41,13 +41,9 @@ class Script:
     def ask(self, operation: str, window: str = "", *numbers: int) -> Any:
         """Also brings `state` up to date."""
         until = waiting.deadline(at_least=_SHORTEST_WAIT)
-        if not self._lock.acquire(timeout=waiting.remaining(until)):
-            raise _stalled()
-        try:
+        with waiting.holding(self._lock, until, _stalled):
             request = {"operation": operation, "window": window, "numbers": numbers}
             answer = self._exchange({**request, "serial": next(self._serials)}, until)
-        finally:
-            self._lock.release()
         if "error" in answer:
             raise BackendError(f"Deskbrid's script failed in this KWin: {answer['error']}")
         if "is_gone" in answer:

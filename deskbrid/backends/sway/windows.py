@@ -51,15 +51,11 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
 
     def windows(self) -> Sequence[Window]:
         # Under one lock, so that an older tree can never replace a newer one.
-        if not self._lock.acquire(timeout=waiting.remaining(waiting.deadline(at_least=0.2))):
-            raise i3ipc.stalled()
-        try:
+        with waiting.holding(self._lock, waiting.deadline(at_least=0.2), i3ipc.stalled):
             if (text := self._ipc.ask_for_text(i3ipc.GET_TREE)) != self._tree_text:
                 self._read(i3ipc.parse(text))
                 self._tree_text = text
             return self._windows
-        finally:
-            self._lock.release()
 
     def _read(self, tree: Any) -> None:
         leaves = [

@@ -35,9 +35,7 @@ class WaylandCapture(Capture):
 
     @contextlib.contextmanager
     def capture(self, region: Rect) -> Iterator[Frame]:
-        if not self._in_use.acquire(timeout=waiting.remaining(waiting.deadline(10))):
-            raise self._wayland.stalled()
-        try:
+        with waiting.holding(self._in_use, waiting.deadline(10), self._wayland.stalled):
             self._unused.poke()
             with self._wayland:
                 outputs = [each for each in self._monitors.outputs if overlap(each.area, region)]
@@ -51,8 +49,6 @@ class WaylandCapture(Capture):
 
                 frame = collage(region, pictures)
             yield frame
-        finally:
-            self._in_use.release()
 
     def _copy_by_frame(self, output: Output) -> tuple[Frame, bool]:
         with contextlib.ExitStack() as objects:

@@ -67,13 +67,8 @@ class SelectionReader:
     def _taking_turn(self) -> Iterator[float]:
         """Yields the deadline for the owner's first answer, which covers the queue too."""
         until = waiting.deadline()
-        if not self._turn.acquire(timeout=waiting.remaining(until)):
-            raise selections.owner_stalled()
-        try:
-            with self._x:
-                yield until
-        finally:
-            self._turn.release()
+        with waiting.holding(self._turn, until, selections.owner_stalled), self._x:
+            yield until
 
     def _targets(self, until: float) -> list[str]:
         _, data = self._convert("TARGETS", until)

@@ -49,16 +49,16 @@ class Bus(Service, ABC):
     def connection(self) -> "Connection":
         """The connection that requests share."""
         address = self.address()
-        if not self._dialling.acquire(timeout=waiting.remaining(waiting.deadline())):
-            raise timed_out(f"{self._itself.title} did not answer in time.")
-        try:
+        with waiting.holding(
+            self._dialling,
+            waiting.deadline(),
+            lambda: timed_out(f"{self._itself.title} did not answer in time."),
+        ):
             if self._shared and self._shared.address != address:
                 self._shared.close()
             if not (self._shared and self._shared.is_open):
                 self._shared = self.dial()
             return self._shared
-        finally:
-            self._dialling.release()
 
     def remote(self, peer: Peer, path: str, interface: str) -> Remote:
         return Remote(self.connection(), peer, path, interface)

@@ -40,9 +40,9 @@ class Watch:
 
     def require(self) -> None:
         """Connect, move or hang up now, as need be. Raises if it cannot connect."""
-        if not self._lock.acquire(timeout=waiting.remaining(waiting.deadline())):
-            raise timed_out("The bus did not answer in time.")
-        try:
+        with waiting.holding(
+            self._lock, waiting.deadline(), lambda: timed_out("The bus did not answer in time.")
+        ):
             is_wanted = self._is_wanted()
             if held := self._connection:
                 if is_wanted and held.is_open and held.address == self._bus.address():
@@ -51,8 +51,6 @@ class Watch:
                 held.close()
             if is_wanted:
                 self._connect()
-        finally:
-            self._lock.release()
 
     def refresh(self) -> bool:
         """`require`, for callers who can do without."""

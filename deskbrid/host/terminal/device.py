@@ -78,13 +78,13 @@ class Device:
 
     def type(self, data: bytes) -> None:
         """Blocks while the program keeps reading. An error says how much went in."""
-        if not self._typing.acquire(timeout=waiting.remaining(waiting.deadline())):
-            raise timed_out("Another write to this terminal is still going on.", bytes_written=0)
-        try:
+        with waiting.holding(
+            self._typing,
+            waiting.deadline(),
+            lambda: timed_out("Another write to this terminal is still going on.", bytes_written=0),
+        ):
             self._refuse_long_line(data)
             self._send(data)
-        finally:
-            self._typing.release()
 
     def close(self) -> None:
         with self._while_open:
