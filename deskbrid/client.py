@@ -4,15 +4,19 @@ import base64
 import contextlib
 import os
 import threading
+import time
 from collections import deque
 from collections.abc import Iterator
 from typing import Any, Self, cast
 
 from deskbrid.generated.methods import ActionMethods
-from deskbrid.link import Link, data_of
+from deskbrid.link import Link, data_of, parsed
 from deskbrid.locations import as_the_caller_means
+from deskbrid.protocol import codec, limits
 from deskbrid.protocol.errors import DaemonUnreachable
 from deskbrid.protocol.records import Event
+
+_DROPPED = "events.dropped"
 
 
 class Client(ActionMethods):
@@ -27,7 +31,7 @@ class Client(ActionMethods):
         self._link: Link | None = Link(os.fspath(socket_path or ""))
         self.socket_path = self._link.path
         self._lock = threading.Lock()
-        self._events: deque[Event] = deque()
+        self._events = _Backlog()
         self._profiles: list[str] = []
 
     def call(self, action: str, /, **params: object) -> Any:
@@ -51,9 +55,9 @@ class Client(ActionMethods):
 
     def _ask(self, link: Link, request: dict[str, object]) -> dict[str, Any]:
         link.send(request)
-        while (message := link.receive())["type"] == "event":
-            self._events.append(cast(Event, message))
-        return message
+        while (line := link.receive_line()).startswith(codec.EVENT):
+            self._events.add(line)
+        return parsed(line)
 
     def start(self, action: str, /, **params: object) -> str:
         """Run an action as a job, and return its id for `jobs_get` at once."""
@@ -62,8 +66,8 @@ class Client(ActionMethods):
     def next_event(self, timeout: float | None = None) -> Event:
         """The next event after `events_subscribe`. Raises TimeoutError after `timeout` seconds."""
         with self._lock:
-            if self._events:
-                return self._events.popleft()
+            if event := self._events.take():
+                return event
             if not (link := self._link):
                 raise DaemonUnreachable("The connection is closed, and its subscriptions with it.")
             link.socket.settimeout(timeout)
@@ -101,6 +105,40 @@ class Client(ActionMethods):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+class _Backlog:
+    """Events that came before a reply. They may never be read, so the daemon's limits apply."""
+
+    def __init__(self) -> None:
+        self._lines: deque[bytearray] = deque()
+        self._bytes = self._dropped = self._last_dropped_seq = 0
+
+    def add(self, line: bytearray) -> None:
+        self._bytes += len(line)
+        while self._lines and (
+            len(self._lines) == limits.QUEUED_EVENTS or self._bytes > limits.QUEUED_EVENT_BYTES
+        ):
+            oldest = self._take_oldest()
+            self._dropped += oldest["data"]["count"] if oldest["event"] == _DROPPED else 1
+            self._last_dropped_seq = oldest["seq"]
+        self._lines.append(line)
+
+    def take(self) -> Event | None:
+        if count := self._dropped:
+            self._dropped = 0
+            return {
+                "type": "event",
+                "event": _DROPPED,
+                "data": {"count": count},
+                "seq": self._last_dropped_seq,
+                "timestamp": time.time(),
+            }
+        return self._take_oldest() if self._lines else None
+
+    def _take_oldest(self) -> Event:
+        self._bytes -= len(self._lines[0])
+        return cast(Event, parsed(self._lines.popleft()))
 
 
 class EventStream(Iterator[Event]):

@@ -1,4 +1,4 @@
-"""One connection to the daemon, under both the command line and the Python client."""
+"""One connection to the daemon, under the command line, the Python client and the MCP server."""
 
 import json
 import os
@@ -6,11 +6,15 @@ import socket
 import sys
 
 from deskbrid import locations
+from deskbrid.protocol import codec
 from deskbrid.protocol.errors import BY_CODE, DaemonUnreachable, PermissionDenied
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
+
+_from_json = json.JSONDecoder().raw_decode
 
 
 def peer_is_trusted(connection: socket.socket) -> bool:
@@ -23,7 +27,7 @@ class Link:
     def __init__(self, socket_path: str | None = None) -> None:
         self.path = locations.socket_path(socket_path)
         self.socket = socket.socket(socket.AF_UNIX)
-        self._unread = bytearray()
+        self._unread = codec.Unread()
         try:
             self.socket.connect(self.path)
         except OSError as error:
@@ -36,36 +40,39 @@ class Link:
             self.close()
             raise PermissionDenied(f"The daemon on {self.path} belongs to another user.")
 
-    def send(self, request: object) -> None:
-        # A lone surrogate travels as a JSON escape, for the daemon to refuse by name.
-        line = json.dumps(request, ensure_ascii=False) + "\n"
-        self.send_line(line.encode("utf-8", "backslashreplace"))
+    def send(self, request: object) -> bool:
+        return self.send_line(codec.pieces(request))
 
-    def send_line(self, line: bytes) -> None:
+    def send_line(self, pieces: "Iterable[bytes]") -> bool:
+        """False if the daemon has closed the connection. It may have said why, to `receive`."""
         try:
-            self.socket.sendall(line)
+            for piece in pieces:
+                self.socket.sendall(piece)
         except ConnectionError:
-            return  # The daemon may have said why; `receive` reports it either way.
+            return False
         except OSError:
             raise self._lost() from None
+        return True
 
     def receive(self) -> "dict[str, Any]":
+        return parsed(self.receive_line())
+
+    def receive_line(self) -> bytearray:
         """The next reply or event. Blocks for as long as the socket's timeout allows."""
-        searched = 0
-        while (end := self._unread.find(b"\n", searched)) < 0:
-            searched = len(self._unread)
-            try:
-                received = self.socket.recv(1 << 16)
-            except (TimeoutError, BlockingIOError):
-                raise TimeoutError("Nothing came from the daemon in time.") from None
-            except OSError:
-                raise self._lost() from None
-            if not received:
-                raise self._lost()
-            self._unread += received
-        message: dict[str, Any] = json.loads(self._unread[:end].decode())
-        del self._unread[: end + 1]
-        return message
+        while not (line := self._unread.line()):
+            self._receive_more()
+        return line
+
+    def _receive_more(self) -> None:
+        try:
+            received = self.socket.recv(1 << 16)
+        except (TimeoutError, BlockingIOError):
+            raise TimeoutError("Nothing came from the daemon in time.") from None
+        except OSError:
+            received = b""
+        if not received:
+            raise self._lost()
+        self._unread.data += received
 
     def _lost(self) -> DaemonUnreachable:
         return DaemonUnreachable(f"The connection to the daemon on {self.path} is closed.")
@@ -76,6 +83,11 @@ class Link:
         except OSError:
             pass
         self.socket.close()
+
+
+def parsed(line: bytearray) -> "dict[str, Any]":
+    message: dict[str, Any] = _from_json(line.decode())[0]
+    return message
 
 
 def data_of(reply: "dict[str, Any]") -> "Any":

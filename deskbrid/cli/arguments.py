@@ -143,12 +143,12 @@ def _command(text: str) -> list[str]:
 def _requests(text: str) -> "list[Any]":
     """A list, or objects one after another as in a file of requests."""
     import json
+    import re
 
-    found, rest = [], text.lstrip("\ufeff").strip()
-    while rest:
-        value, end = json.JSONDecoder().raw_decode(rest)
+    found, at, word = [], int(text.startswith("\ufeff")), re.compile(r"\S")
+    while start := word.search(text, at):
+        value, at = json.JSONDecoder().raw_decode(text, start.start())
         found += value if isinstance(value, list) else [value]
-        rest = rest[end:].lstrip()
     return found
 
 

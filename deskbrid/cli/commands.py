@@ -1,13 +1,13 @@
 """Carrying out a command as a client of the daemon."""
 
-import json
 import os
 import sys
 
 from deskbrid import __version__
 from deskbrid.cli.arguments import Call
 from deskbrid.cli.table import COMMANDS
-from deskbrid.link import Link, data_of
+from deskbrid.link import Link, data_of, parsed
+from deskbrid.protocol.codec import bare_data, pieces, to_json
 from deskbrid.protocol.errors import InvalidParams
 
 TYPE_CHECKING = False
@@ -28,7 +28,7 @@ def run(call: Call) -> int:
         from deskbrid.cli.doctor import examine, report
 
         health = examine(call.socket)
-        _print(_as_json(health) if call.wants_json else report(health))
+        _print(to_json(health) if call.wants_json else report(health))
         return 0 if health["ok"] else 1
     elif call.name == "completions":
         from deskbrid.cli.completion import script
@@ -61,17 +61,21 @@ def _request(call: Call) -> None:
     link = Link(call.socket)
     if call.name == "call":
         # Between tokens a newline is only white space, and within a string it is not JSON.
-        link.send_line((values["request"].strip().replace("\n", "\t") or "null").encode() + b"\n")
+        link.send_line([(values["request"].strip().replace("\n", "\t") or "null").encode(), b"\n"])
     else:
         link.send({"type": call.name, **values})
-    reply = link.receive()
+    line = link.receive_line()
+    is_content = image_to_stdout or (call.name == "clipboard.read" and not call.wants_json)
+    if _is_json(call) and not is_content and call.name != "call" and (bare := bare_data(line)):
+        sys.stdout.buffer.writelines((bare, b"\n"))
+        return
+    reply = parsed(line)
     # The steps of a batch that failed may have done much.
     if results := reply.get("error", {}).get("details", {}).get("results"):
         _show(call, {"results": results})
         sys.stdout.flush()
     data = data_of(reply)
-    is_content = call.name == "clipboard.read" and not call.wants_json
-    if (image_to_stdout or is_content) and "dry_run" not in data:
+    if is_content and "dry_run" not in data:
         if image_to_stdout:
             os.unlink(data["path"])
         _write_content(data)
@@ -99,29 +103,33 @@ def _follow_events(call: Call, count: int | None, *requests: "dict[str, Any]") -
         while (reply := link.receive())["type"] == "event":
             pass  # Of another connection's watch.
         watch_id = data_of(reply).get("watch_id")
-    events = iter(link.receive, None)
-    wanted = (e for e in events if not watch_id or e["data"].get("watch_id", watch_id) == watch_id)
-    for event in itertools.islice(wanted, count):
-        if call.wants_json or not sys.stdout.isatty():
-            _print(_as_json(event))
+    lines = iter(link.receive_line, None)
+    wanted = (
+        line
+        for line in lines
+        if not watch_id or parsed(line)["data"].get("watch_id", watch_id) == watch_id
+    )
+    for line in itertools.islice(wanted, count):
+        if _is_json(call):
+            sys.stdout.buffer.write(line)
         else:
             from deskbrid.cli.display import event_line
 
-            _print(event_line(event))
+            _print(event_line(parsed(line)))
         sys.stdout.flush()
 
 
 def _show(call: Call, data: "Any") -> None:
-    if call.wants_json or not sys.stdout.isatty():
-        _print(_as_json(data))
+    if _is_json(call):
+        sys.stdout.buffer.writelines(pieces(data))
     else:
         from deskbrid.cli.display import for_terminal
 
         _print(for_terminal(data))
 
 
-def _as_json(data: object) -> str:
-    return json.dumps(data, ensure_ascii=False)
+def _is_json(call: Call) -> bool:
+    return call.wants_json or not sys.stdout.isatty()
 
 
 def _print(text: str) -> None:

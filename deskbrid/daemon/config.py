@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, cast, get_type_hints
 
 from deskbrid import locations
 from deskbrid.policy import profiles
-from deskbrid.protocol.codec import STRICT_JSON
+from deskbrid.protocol.decoding import STRICT_JSON
 from deskbrid.protocol.errors import InvalidParams
 from deskbrid.protocol.parameters import Param, declare
 from deskbrid.protocol.phrases import did_you_mean, nearest, quote

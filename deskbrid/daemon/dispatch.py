@@ -3,6 +3,7 @@
 import itertools
 import logging
 import os
+from collections.abc import Iterable
 from time import monotonic
 
 import deskbrid.actions  # noqa: F401 - fills ACTIONS
@@ -13,6 +14,7 @@ from deskbrid.host.systemd.units import Systemd
 from deskbrid.policy.audit import AuditLog
 from deskbrid.policy.rights import Caller
 from deskbrid.protocol import codec
+from deskbrid.protocol.decoding import decode, salvage_id
 from deskbrid.protocol.errors import InternalError, InvalidParams, PermissionDenied
 from deskbrid.protocol.request import id_of, reply
 from deskbrid.running.performer import Performer
@@ -43,11 +45,14 @@ class Dispatcher:
             self._recorded_at = monotonic()
             self._services[AuditLog].record(pid, "", "connect", PermissionDenied(""))
 
-    def answer(self, line: bytes, services: Services, interruption: waiting.Interruption) -> bytes:
+    def answer(
+        self, line: bytearray, services: Services, interruption: waiting.Interruption
+    ) -> Iterable[bytes]:
         try:
-            message = codec.decode(line)
+            message = decode(line)
         except InvalidParams as error:
-            return self.line(error, codec.salvage_id(line))
+            return self.line(error, salvage_id(line))
+        line.clear()  # A long one need not stay for as long as its work takes.
         try:
             return self.line(services[Performer].answer(message, interruption), id_of(message))
         except Exception:
@@ -55,6 +60,6 @@ class Dispatcher:
             problem = InternalError("The request failed. The daemon's log has the details.")
             return self.line(problem, id_of(message))
 
-    def line(self, outcome: object, given_id: object = None) -> bytes:
+    def line(self, outcome: object, given_id: object = None) -> Iterable[bytes]:
         made_id = f"{self._id_prefix}-{next(self._numbers)}" if given_id is None else ""
-        return codec.encode(reply(outcome, given_id, made_id))
+        return codec.pieces(reply(outcome, given_id, made_id))

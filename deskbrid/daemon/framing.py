@@ -3,12 +3,13 @@
 import codecs
 import select
 import socket
-from collections.abc import Iterator
 
 from deskbrid.protocol import limits
+from deskbrid.protocol.codec import Unread
 from deskbrid.protocol.errors import InvalidParams
 
 _NEXT_LINE_MS = 500
+_LONGEST = limits.REQUEST_BYTES + len(b"\n")
 
 
 class Requests:
@@ -16,63 +17,53 @@ class Requests:
 
     def __init__(self, connection: socket.socket) -> None:
         self._connection = connection
-        self._unread = bytearray()
+        self._unread = Unread()
         self._arrival = select.poll()
         self._arrival.register(connection, select.POLLIN)
+        self._is_within_a_line = False
 
-    def __iter__(self) -> Iterator[bytes | InvalidParams]:
-        while True:
-            end = self._line_end(0)
-            if end <= len(b"\xef\xbb\xbf{ \r\n") and self._peek(end) == b"{":
-                end = self._object_end(end)
-            if end > limits.REQUEST_BYTES + 1:
-                yield InvalidParams(
+    def next(self) -> bytearray | None:
+        """None at the end of input. One that is too long raises, and the next is read as usual."""
+        while self._is_within_a_line:
+            self._line()
+        while request := self._line():
+            if request.startswith(codecs.BOM_UTF8):
+                del request[: len(codecs.BOM_UTF8)]
+            if len(request) <= len(b"    { \r\n") and request.strip() == b"{":
+                self._add_members(request)
+            if len(request) > _LONGEST or self._is_within_a_line:
+                raise InvalidParams(
                     f"The request is longer than the limit of {limits.REQUEST_BYTES >> 20} MiB.",
                     limit="request_bytes",
                     value=limits.REQUEST_BYTES,
                 )
-                self._skip_line(end)
-            elif not end:
-                return
-            else:
-                request = self._peek(end)
-                del self._unread[:end]
-                if request:
-                    yield request
+            if request and not request.isspace():
+                del request[len(request) - request.endswith(b"\n") :]
+                return request
+        return None
 
-    def _peek(self, end: int) -> bytes:
-        return bytes(self._unread[:end]).removeprefix(codecs.BOM_UTF8).strip()
+    def _line(self, longest: int = _LONGEST) -> bytearray:
+        """Or what has come of it, at the end of input or once it is too long."""
+        unread = self._unread
+        while not (line := unread.line()):
+            self._is_within_a_line = len(unread.data) > longest
+            if self._is_within_a_line or not self._receive():
+                return unread.take(len(unread.data))
+        self._is_within_a_line = False
+        return line
 
-    def _line_end(self, start: int) -> int:
-        """Just past the next newline; or the end of what came, at EOF or beyond the limit."""
-        while (newline := self._unread.find(b"\n", start)) < 0:
-            start = len(self._unread)
-            if start > limits.REQUEST_BYTES + 1 or not self._receive():
-                return start
-        return newline + 1
-
-    def _object_end(self, end: int) -> int:
+    def _add_members(self, request: bytearray) -> None:
         """A lone brace that nothing continues is a bad line, and gets its answer soon."""
-        while end <= limits.REQUEST_BYTES:
-            if end == len(self._unread) and not (
-                self._arrival.poll(_NEXT_LINE_MS) and self._receive()
-            ):
+        while len(request) <= _LONGEST and (
+            self._unread.data or (self._arrival.poll(_NEXT_LINE_MS) and self._receive())
+        ):
+            if (first := self._unread.data[:1]) not in b' \t"}':
                 break
-            first = self._unread[end]
-            if first not in b' \t"}':
+            request += self._line(_LONGEST - len(request))
+            if first == b"}":
                 break
-            end = self._line_end(end)
-            if first == ord("}"):
-                break
-        return end
-
-    def _skip_line(self, end: int) -> None:
-        while end:
-            is_whole = self._unread[end - 1] == ord("\n")
-            del self._unread[:end]
-            end = 0 if is_whole else self._line_end(0)
 
     def _receive(self) -> bool:
         received = self._connection.recv(1 << 16)
-        self._unread += received
+        self._unread.data += received
         return bool(received)

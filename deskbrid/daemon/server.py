@@ -11,7 +11,7 @@ import socketserver
 import stat
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from deskbrid import waiting
@@ -23,6 +23,7 @@ from deskbrid.host.files import os_failure
 from deskbrid.link import peer_is_trusted
 from deskbrid.protocol import limits
 from deskbrid.protocol.errors import BackendError, DeskbridError, InvalidParams, PermissionDenied
+from deskbrid.services import Services
 
 _STOP_THE_UNIT = " To take its place, run: systemctl --user stop deskbrid.socket"
 _CROWD, _AFTER_A_CROWD_SECONDS = 16, 2
@@ -34,21 +35,15 @@ class _Connection(socketserver.BaseRequestHandler):
 
     def handle(self) -> None:
         self._writing = threading.Lock()
-        dispatcher = self.server.dispatcher
-        services = dispatcher.admit(_pid_of(self.request))
+        self._requests = Requests(self.request)
+        services = self.server.dispatcher.admit(_pid_of(self.request))
         self._subscriber = subscriber = services[Subscriber]
         # With no events asked for, poll reports only a full close, not the end of input.
         self._hangup = select.poll()
         self._hangup.register(self.request, 0)
         sender = None
         try:
-            for line in Requests(self.request):
-                if isinstance(line, InvalidParams):
-                    reply = dispatcher.line(line)
-                else:
-                    reply = dispatcher.answer(line, services, self._interruption)
-                with self._writing:
-                    self._send(reply)
+            while self._answer_next(services):
                 subscriber.resume()
                 if (subscriber.wanted or subscriber.expects_more) and not sender:
                     sender = threading.Thread(target=self._send_events, name="events", daemon=True)
@@ -64,15 +59,28 @@ class _Connection(socketserver.BaseRequestHandler):
                     self.request.shutdown(socket.SHUT_RDWR)
                 sender.join()
 
-    def _send(self, lines: bytes) -> None:
-        # A client that has stopped reading still gets the rest of its requests done.
-        with contextlib.suppress(OSError):
-            self.request.sendall(lines)
+    def _answer_next(self, services: Services) -> bool:
+        try:
+            if not (line := self._requests.next()):
+                return False
+            reply = self.server.dispatcher.answer(line, services, self._interruption)
+        except InvalidParams as too_long:
+            reply = self.server.dispatcher.line(too_long)
+        with self._writing:
+            self._send(reply)
+        return True
+
+    def _send(self, pieces: Iterable[bytes]) -> None:
+        try:
+            for piece in pieces:
+                self.request.sendall(piece)
+        except OSError:
+            pass  # A client that has stopped reading still gets the rest of its requests done.
 
     def _send_events(self) -> None:
         while self._subscriber.wait():
             with self._writing:
-                self._send(self._subscriber.take())
+                self._send([self._subscriber.take()])
 
     def _interruption(self) -> DeskbridError | None:
         if self.server.is_stopping or self._hangup.poll(0):
@@ -188,7 +196,7 @@ class Server(socketserver.ThreadingUnixStreamServer):
                 value=limits.CONNECTIONS,
             )
         with contextlib.suppress(OSError):
-            request.send(self.dispatcher.line(error))
+            request.send(b"".join(self.dispatcher.line(error)))
         return False
 
     def finish_request(self, request: Any, client_address: Any) -> None:

@@ -1,17 +1,15 @@
 """Connections to the daemon, each confined to the profile before anything else is sent."""
 
-import json
 from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from deskbrid.link import Link, data_of
+from deskbrid.link import Link, data_of, parsed
 from deskbrid.mcp.calls import Call
+from deskbrid.protocol import codec
 from deskbrid.protocol.errors import DaemonUnreachable
 
 _IDLE_CONNECTIONS = 4
-_EVENT = b'{"type":"event"'
-_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class NotSent(DaemonUnreachable):
@@ -19,39 +17,30 @@ class NotSent(DaemonUnreachable):
 
 
 class Connection(Link):
-    def next_line(self, call: Call, until: float | None = None) -> bytes | None:
+    def next_line(self, call: Call, until: float | None = None) -> bytearray | None:
         """The next reply or event, not parsed. None if there is none by then."""
-        searched = 0
-        while (end := self._unread.find(b"\n", searched)) < 0:
-            searched = len(self._unread)
+        while not (line := self._unread.line()):
             if not call.wait(self.socket.fileno(), until):
                 return None
-            try:
-                received = self.socket.recv(1 << 16)
-            except OSError:
-                received = b""
-            if not received:
-                raise DaemonUnreachable(
-                    "The daemon stopped before it answered, so the request may be half done. "
-                    "Look at the desktop before you repeat it."
-                )
-            self._unread += received
-        line = bytes(self._unread[:end])
-        del self._unread[: end + 1]
+            self._receive_more()
         return line
 
-    def ask(self, request: dict[str, Any], call: Call) -> bytes:
+    def _lost(self) -> DaemonUnreachable:
+        return DaemonUnreachable(
+            "The daemon stopped before it answered, so the request may be half done. "
+            "Look at the desktop before you repeat it."
+        )
+
+    def ask(self, request: dict[str, Any], call: Call) -> bytearray:
         """The reply, not parsed. Events that come before it are dropped."""
-        try:
-            self.socket.sendall(f"{_to_json(request)}\n".encode("utf-8", "backslashreplace"))
-        except OSError:
-            raise NotSent(f"The daemon on {self.path} closed the connection.") from None
-        while not (line := self.next_line(call)) or line.startswith(_EVENT):
+        if not self.send(request):
+            raise NotSent(f"The daemon on {self.path} closed the connection.")
+        while not (line := self.next_line(call)) or line.startswith(codec.EVENT):
             pass
         return line
 
     def data(self, request: dict[str, Any], call: Call) -> Any:
-        return data_of(json.loads(self.ask(request, call)))
+        return data_of(parsed(self.ask(request, call)))
 
 
 class Pool:
@@ -72,7 +61,7 @@ class Pool:
             raise
         return connection
 
-    def ask(self, request: dict[str, Any], call: Call) -> bytes:
+    def ask(self, request: dict[str, Any], call: Call) -> bytearray:
         while True:
             try:
                 connection = self._idle.pop()
@@ -84,9 +73,9 @@ class Pool:
                 continue  # The daemon has restarted since.
 
     def data(self, request: dict[str, Any], call: Call) -> Any:
-        return data_of(json.loads(self.ask(request, call)))
+        return data_of(parsed(self.ask(request, call)))
 
-    def _ask_on(self, connection: Connection, request: dict[str, Any], call: Call) -> bytes:
+    def _ask_on(self, connection: Connection, request: dict[str, Any], call: Call) -> bytearray:
         try:
             reply = connection.ask(request, call)
         except BaseException:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from deskbrid.generated.tools import AS_DESCRIBED, POINTS, TOOLS
-from deskbrid.mcp.rpc import to_json
 from deskbrid.protocol import limits
+from deskbrid.protocol.codec import to_json
 from deskbrid.protocol.errors import InvalidParams
 
 #: Hosts refuse more than 1 MB of base64, or a side of 2,000 pixels.

@@ -1,19 +1,19 @@
 """The daemon's replies as tool results: JSON text of a bounded size, and images as images."""
 
-import json
 import os
 import threading
 from typing import Any
 
+from deskbrid.link import parsed
 from deskbrid.mcp.requests import IMAGE_BYTES, IMAGE_SIDE, MOST_IMAGES
-from deskbrid.mcp.rpc import to_json
-from deskbrid.protocol import limits
+from deskbrid.protocol import codec, limits
 from deskbrid.protocol.errors import InvalidParams, NotFound
 
 #: Hosts cut a result at 25,000 tokens, and dense text takes a token for every two bytes.
 TEXT_BYTES = 32_000
 _KEPT_RESULTS, _KEPT_BYTES = 16, 64 * limits.MIB
-_OK, _AFTER_DATA = b'{"type":"response","status":"ok","data":', b',"request_id":'
+#: The actions whose data can hold an image, or other replies.
+_TO_TIDY = ("screenshot", "batch", "jobs.get", "jobs.cancel")
 
 Result = dict[str, Any]
 
@@ -27,13 +27,13 @@ class Results:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._kept: dict[str, bytes] = {}
+        self._kept: dict[str, memoryview] = {}
 
-    def of_reply(self, line: bytes) -> Result:
+    def of_reply(self, line: bytearray, action: str) -> Result:
         # Most replies need only their envelope taken off, which is much faster than parsing.
-        if line.startswith(_OK) and b'shot_id":' not in line and line.count(_AFTER_DATA) == 1:
-            return {"content": self._bounded(line[len(_OK) : line.rindex(_AFTER_DATA)])}
-        reply = json.loads(line)
+        if action not in _TO_TIDY and (data := codec.bare_data(line)):
+            return {"content": self._bounded(data)}
+        reply = parsed(line)
         if reply["status"] == "ok":
             return self.of_data(reply["data"])
         return self.of_error(reply["error"])
@@ -56,7 +56,7 @@ class Results:
                 shot["not_shown"] = f"Only the last {MOST_IMAGES} images of a result are shown."
             else:
                 shot["not_shown"] = "The image is too large. Take another screenshot."
-        text = to_json(data).encode("utf-8", "backslashreplace")
+        text = memoryview(codec.encode(data))[: -len("\n")]
         return {"content": [*self._bounded(text), *images]}
 
     def more(self, result_id: str, offset: int) -> Result:
@@ -66,9 +66,9 @@ class Results:
             raise InvalidParams(f"offset must be from 0 to {len(whole) - 1}.")
         return {"content": _page(result_id, whole, offset)}
 
-    def _bounded(self, text: bytes) -> list[dict[str, str]]:
+    def _bounded(self, text: memoryview) -> list[dict[str, str]]:
         if len(text) <= TEXT_BYTES:
-            return [_text(text.decode())]
+            return [_text(str(text, "utf-8"))]
         result_id = f"result-{os.urandom(6).hex()}"
         with self._lock:
             kept = self._kept
@@ -80,14 +80,14 @@ class Results:
         return _page(result_id, text, 0)
 
 
-def _page(result_id: str, whole: bytes, start: int) -> list[dict[str, str]]:
+def _page(result_id: str, whole: memoryview, start: int) -> list[dict[str, str]]:
     end = start + TEXT_BYTES
     while end < len(whole) and whole[end] & 0xC0 == 0x80:
         end -= 1  # Not within a character.
-    page = _text(whole[start:end].decode(errors="ignore"))
+    page = _text(str(whole[start:end], "utf-8", "ignore"))
     if end >= len(whole):
         return [page]
-    rest = to_json({"result_id": result_id, "offset": end})
+    rest = codec.to_json({"result_id": result_id, "offset": end})
     note = f"Cut at byte {end} of {len(whole)}. Ask for less, or call deskbrid_read_more {rest}"
     return [page, _text(note)]
 

@@ -72,7 +72,6 @@ def _not_json(word: str) -> None:
 
 
 _from_json = json.JSONDecoder(parse_constant=_not_json).decode
-to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 def decode(text: bytes) -> object:
@@ -80,10 +79,6 @@ def decode(text: bytes) -> object:
         return _from_json(text.decode().removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         raise RpcError(PARSE_ERROR, f"The message is not JSON in UTF-8: {error}.") from None
-
-
-def encode(reply: object) -> bytes:
-    return f"{to_json(reply)}\n".encode("utf-8", "backslashreplace")
 
 
 def id_of(message: object) -> str | int | None:

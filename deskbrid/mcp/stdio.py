@@ -7,7 +7,7 @@ from time import monotonic
 
 from deskbrid.mcp import rpc
 from deskbrid.mcp.calls import Call
-from deskbrid.protocol import limits
+from deskbrid.protocol import codec, limits
 from deskbrid.protocol.errors import InvalidParams
 
 TYPE_CHECKING = False
@@ -48,7 +48,7 @@ class _Streams:
                 call = Call(self._add_reader)
                 if reply := self._answer(line, call):
                     with self._writing:
-                        sys.stdout.buffer.write(rpc.encode(reply))
+                        sys.stdout.buffer.write(codec.encode(reply))
                         sys.stdout.buffer.flush()
                 if call.is_slow:
                     return

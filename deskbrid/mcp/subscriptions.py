@@ -1,7 +1,6 @@
 """Events between two calls. A handle is a connection, on which the daemon queues them."""
 
 import contextlib
-import json
 import os
 import socket
 import threading
@@ -9,6 +8,7 @@ from collections import deque
 from time import monotonic
 from typing import Any
 
+from deskbrid.link import parsed
 from deskbrid.mcp.calls import Call
 from deskbrid.mcp.connections import Connection, Pool
 from deskbrid.mcp.results import TEXT_BYTES
@@ -43,7 +43,7 @@ class _Subscription:
                     until = min(until, monotonic() + _BURST_SECONDS)
                 if not (line := self.connection.next_line(call, until)):
                     break
-                event = json.loads(line)
+                event = parsed(line)
                 # Every watch's events reach every subscriber of file.*.
                 if self.watch_id in (None, event["data"].get("watch_id", self.watch_id)):
                     del event["type"]

@@ -78,7 +78,7 @@ class Toolbox:
         request = requests.prepared({"type": action, **params})
         if action in requests.LASTING:
             return self._results.of_data(self._subscriptions.perform(request, call))
-        return self._results.of_reply(self._pool.ask(request, call))
+        return self._results.of_reply(self._pool.ask(request, call), action)
 
     def _actions(self, call: Call) -> list[dict[str, str]]:
         """Those that the profile allows."""

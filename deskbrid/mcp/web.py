@@ -19,7 +19,7 @@ from deskbrid.mcp import access, headers, rpc
 from deskbrid.mcp.calls import Call
 from deskbrid.mcp.connections import Connection, Pool
 from deskbrid.mcp.tools import Toolbox
-from deskbrid.protocol import limits
+from deskbrid.protocol import codec, limits
 from deskbrid.protocol.errors import BackendError, InvalidParams
 
 log = logging.getLogger(__name__)
@@ -181,7 +181,7 @@ def _refusal(status: HTTPStatus, reason: str, *more: str) -> tuple[Any, ...]:
 
 
 def _response(status: HTTPStatus, reply: object, *more: str) -> bytes:
-    body = b"" if reply is None else rpc.encode(reply)
+    body = b"" if reply is None else codec.encode(reply)
     lines = [f"HTTP/1.1 {status.value} {status.phrase}", f"Content-Length: {len(body)}", *more]
     lines += ["Content-Type: application/json"] * bool(body)
     return "\r\n".join((*lines, "Cache-Control: no-store", "", "")).encode() + body

@@ -1,90 +1,118 @@
-"""Lines of JSON to requests, and replies and events to lines."""
+"""Messages to lines of JSON, and a stream of bytes to lines. Every command loads this."""
 
 import json
-import math
-from typing import Any
+import os
 
-from deskbrid.protocol import limits
-from deskbrid.protocol.errors import InvalidParams
-from deskbrid.protocol.phrases import quote
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
 
-_EXAMPLE = 'Send one JSON object a line, such as {"type": "ping"}.'
+#: How an event's line begins, and what stands around the data of a reply that is ok.
+EVENT = b'{"type":"event"'
+_OK, _AFTER_DATA = b'{"type":"response","status":"ok","data":', b',"request_id":'
 
+_LONG_TEXT = 4096
+# A piece stays in the processor's cache, and other threads get their turn between two.
+_PIECE = 1 << 16
+# It never leaves the process, so no text can hold it.
+_MARK = os.urandom(16).hex()
+#: Other lists hold records, which are many and short.
+_LISTS_OF_MESSAGES = ("steps", "results", "content")
+_ESCAPES = {
+    bytes([code]): json.dumps(chr(code))[1:-1].encode() for code in (*b'\\"', *range(ord(" ")))
+}
+_PLAIN = bytes(range(256)).translate(None, b"".join(_ESCAPES))
 
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members = dict(pairs)
-    if len(members) < len(pairs):
-        seen: set[str] = set()
-        for key, _ in pairs:
-            if key in seen:
-                raise InvalidParams(f"The key {quote(key)} is given twice. Keep one.")
-            seen.add(key)
-    return members
-
-
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise InvalidParams(f"{quote(text)} is not a finite number.")
-    return number
-
-
-STRICT_JSON = json.JSONDecoder(
-    object_pairs_hook=_unique_keys, parse_float=_finite, parse_constant=_finite
-)
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
-
-
-def _too_deep() -> InvalidParams:
-    return InvalidParams(
-        f"The request is nested deeper than the limit of {limits.JSON_DEPTH} levels.",
-        limit="json_depth",
-        value=limits.JSON_DEPTH,
-    )
-
-
-def _check_depth(request: dict[str, Any]) -> None:
-    level: list[Any] = [request]
-    for _ in range(limits.JSON_DEPTH):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
-        ]
-        if not level:
-            return
-    raise _too_deep()
-
-
-def decode(line: bytes) -> dict[str, Any]:
-    try:
-        request = STRICT_JSON.decode(line.decode())
-    except UnicodeDecodeError as error:
-        raise InvalidParams(f"The request is not UTF-8, at byte {error.start}.") from None
-    except json.JSONDecodeError as error:
-        raise InvalidParams(
-            f"The request is not JSON: {error.msg} (character {error.pos + 1}). {_EXAMPLE}"
-        ) from None
-    except ValueError:
-        raise InvalidParams("The request holds a number with too many digits.") from None
-    except RecursionError:
-        raise _too_deep() from None
-    if not isinstance(request, dict):
-        raise InvalidParams(f"The request is {quote(request)}, not an object. {_EXAMPLE}")
-    if len(line) > 2 * limits.JSON_DEPTH:
-        _check_depth(request)
-    return request
-
-
-def salvage_id(line: bytes) -> str | int | None:
-    """The id of a line that `decode` refused, if ordinary JSON parsing finds one."""
-    try:
-        found = json.loads(line)["id"]
-    except (ValueError, RecursionError, LookupError, TypeError):
-        return None
-    return found if isinstance(found, str | int) else None
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 def encode(message: object) -> bytes:
-    # A lone surrogate, which a client can put in its id, goes back as the JSON escape it came in.
-    return (_to_json(message) + "\n").encode("utf-8", "backslashreplace")
+    return b"".join(pieces(message))
+
+
+def pieces(message: object) -> "Iterable[bytes]":
+    """Its line, to be sent while the rest is made. A short line is one piece.
+
+    `json` escapes a character at a time, so long texts are set aside and escaped in bulk.
+    """
+    texts: list[str] = []
+    frame = _utf8(to_json(_set_aside(message, texts)) + "\n")
+    return _filled(frame, texts) if texts else (frame,)
+
+
+def _utf8(text: str) -> bytes:
+    # A lone surrogate, which a client can put in its id, travels as a JSON escape.
+    return text.encode("utf-8", "backslashreplace")
+
+
+def _set_aside(message: "Any", texts: list[str]) -> "Any":
+    if type(message) is not dict:
+        return message
+    frame = message.copy()
+    for key, value in frame.items():
+        if (kind := type(value)) is str:
+            if len(value) > _LONG_TEXT:
+                texts.append(value)
+                frame[key] = _MARK
+        elif kind is dict:
+            frame[key] = _set_aside(value, texts)
+        elif kind is list and key in _LISTS_OF_MESSAGES:
+            frame[key] = [_set_aside(item, texts) for item in value]
+    return frame
+
+
+def _filled(frame: bytes, texts: list[str]) -> "Iterator[bytes]":
+    piece, *gaps = frame.split(_MARK.encode())
+    for text, gap in zip(texts, gaps, strict=True):
+        for start in range(0, len(text), _PIECE):
+            if len(piece) >= _PIECE:
+                yield piece
+                piece = b""
+            piece += _escaped(text[start : start + _PIECE])
+        piece += gap
+    yield piece
+
+
+def _escaped(text: str) -> bytes:
+    try:
+        data = text.encode()
+    except UnicodeEncodeError:
+        return _utf8(to_json(text)[1:-1])
+    if special := data.translate(None, _PLAIN):
+        for character, escape in _ESCAPES.items():
+            if character in special:
+                data = data.replace(character, escape)
+    return data
+
+
+def bare_data(reply: bytearray) -> memoryview | None:
+    """The JSON of the data, not parsed, if the reply is ok. Its request must have had no id."""
+    if reply.startswith(_OK):
+        return memoryview(reply)[len(_OK) : reply.rindex(_AFTER_DATA)]
+    return None
+
+
+class Unread:
+    """What has come from a stream. A long line is searched once and never copied."""
+
+    def __init__(self) -> None:
+        self.data = bytearray()
+        self._searched = 0
+
+    def line(self) -> bytearray | None:
+        """Takes the next line, with its newline, if all of it has come."""
+        if (end := self.data.find(b"\n", self._searched) + 1) > 0:
+            return self.take(end)
+        self._searched = len(self.data)
+        return None
+
+    def take(self, count: int) -> bytearray:
+        taken, self._searched = self.data, 0
+        if 2 * count < len(taken):
+            taken = taken[:count]
+            del self.data[:count]
+        else:
+            self.data = taken[count:]
+            del taken[count:]
+        return taken

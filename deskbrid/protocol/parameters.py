@@ -1,6 +1,7 @@
 """The closed list of wire types, and how a parameter of each is checked and described."""
 
-import base64
+import binascii
+import contextlib
 import os.path
 import re
 from collections.abc import Callable
@@ -187,9 +188,11 @@ def _rect(value: Any) -> Any:
 
 
 def _bytes(value: Any) -> Any:
+    with contextlib.suppress(ValueError):
+        return binascii.a2b_base64(_exactly(str, value), strict_mode=True)
     try:
         # base64(1) wraps its output.
-        return base64.b64decode("".join(_exactly(str, value).split()), validate=True)
+        return binascii.a2b_base64("".join(value.split()), strict_mode=True)
     except ValueError:
         raise ValueError("is not valid base64") from None
 

@@ -4,6 +4,8 @@ import pytest
 
 import deskbrid
 from deskbrid import Client
+from deskbrid.protocol import limits
+from tests.rigs.poll import until
 
 
 def test_an_error_is_its_own_exception_with_details(headless):
@@ -40,3 +42,13 @@ def test_events_between_replies_are_kept(headless):
     for x in range(20):
         assert client.input_mouse("move", x, 0)["x"] == x
     assert [client.next_event(15)["data"]["x"] for _ in range(20)] == list(range(20))
+
+
+def test_unread_job_events_are_bounded(headless, monkeypatch):
+    monkeypatch.setattr(limits, "QUEUED_EVENTS", 5)
+    client = headless.client()
+    started = [client.start("ping") for _ in range(20)]
+    until(lambda: client.ping() and client._events._dropped == 15)
+    dropped, *kept = (client.next_event(0) for _ in range(6))
+    assert (dropped["event"], dropped["data"]) == ("events.dropped", {"count": 15})
+    assert len({event["data"]["job_id"] for event in kept} & set(started)) == 5

@@ -80,7 +80,7 @@ def test_each_actions_command_is_taken_by_a_daemon(sandbox):
     script = "".join(f"{each[2]} --dry-run\n" for each in table.ACTION_COMMANDS.values())
     done = sandbox.run("sh", "-c", script, cwd=sandbox.home, timeout=110)
     assert done.stderr == b""
-    assert done.stdout.count(b'"dry_run": true') == len(table.ACTION_COMMANDS)
+    assert done.stdout.count(b'"dry_run":true') == len(table.ACTION_COMMANDS)
 
 
 @pytest.mark.parametrize("name", table.OWN_COMMANDS)
