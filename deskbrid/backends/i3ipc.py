@@ -5,14 +5,14 @@ import re
 import socket
 import struct
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from deskbrid import waiting
 from deskbrid.protocol.errors import BackendError, timed_out
 
 RUN_COMMAND, GET_WORKSPACES, SUBSCRIBE = 0, 1, 2
-GET_TREE, GET_VERSION, GET_BINDING_STATE, GET_INPUTS = 4, 7, 12, 100
+GET_TREE, GET_VERSION, GET_BINDING_STATE, GET_INPUTS, GET_SEATS = 4, 7, 12, 100, 101
 
 _MAGIC = b"i3-ipc"
 _HEADER = struct.Struct("=6sII")
@@ -51,9 +51,9 @@ class Ipc:
         finally:
             self._lock.release()
 
-    def command(self, text: str) -> None:
-        """`text` must be built from numbers and fixed words alone."""
-        for outcome in self.ask(RUN_COMMAND, text):
+    def command(self, text: str, *, after: Sequence[str] = ()) -> None:
+        """Build commands from numbers and fixed words alone. Those in `after` are free to fail."""
+        for outcome in self.ask(RUN_COMMAND, "; ".join((*after, text)))[len(after) :]:
             if not outcome["success"]:
                 raise BackendError(f"The window manager refused: {outcome.get('error', text)}")
 

@@ -32,13 +32,32 @@ def test_asking_for_the_pointer_leaves_the_focus_alone(sway):
     becomes(right.text, "here")
 
 
-def test_an_open_menu_does_not_keep_the_keys(sway):
+def test_a_menu_that_is_opening_neither_keeps_the_keys_nor_ends_its_app(sway):
     _, client, apps = sway
-    wanted, other = apps.gtk(), apps.gtk()
-    client.input_keyboard("key", key="Menu")
-    until(other.has_popup)
-    client.input_keyboard("type", text="MENU", window_id=wanted.id)
-    becomes(lambda: (wanted.text(), other.text()), ("MENU", ""))
+    wanted, other = apps.gtk(), apps.gtk(ms_per_event=20)
+    ways_to_leave = (
+        lambda: client.windows_focus(wanted.id),
+        lambda: client.windows_minimize(other.id),
+        lambda: client.workspaces_move_window(other.id, 2),
+        lambda: client.workspaces_switch(1),
+        lambda: client.workspaces_switch(1),
+    )
+    for count, leave in enumerate(ways_to_leave, 1):
+        if count == len(ways_to_leave):
+            client.windows_fullscreen(other.id)
+        client.input_keyboard("key", key="Menu", window_id=other.id)
+        leave()
+        client.input_keyboard("type", text="MENU")
+        becomes(lambda: (wanted.text(), other.text()), ("MENU" * count, ""))
+
+
+def test_a_workspace_remembers_its_window(sway):
+    desktop, client, apps = sway
+    away, _ = apps.gtk(), apps.gtk()
+    desktop.swaymsg("split vertical")
+    client.workspaces_move_window(away.id, 2, follow=True)
+    client.workspaces_switch(1)
+    assert client.windows_get("focused")["workspace_id"] == 1
 
 
 def test_retries_never_end_a_stalled_app(sway):

@@ -19,7 +19,7 @@ def attach(session: Session, observer: Observer, options: Options) -> Desktop:
         desktop, path = made.desktop, session.variables["SWAYSOCK"]
         ipc = made.cleanup.enter_context(contextlib.closing(i3ipc.Ipc(path)))
         desktop.version = ipc.ask(i3ipc.GET_VERSION)["human_readable"]
-        desktop.add(windows := SwayWindows(ipc))
+        desktop.add(windows := SwayWindows(ipc, made.seat))
         desktop.add(layouts := SwayLayouts(ipc))
         desktop.gaps["windows.maximize"] = NO_MAXIMIZE
         made.seat.focus = windows.focused_app

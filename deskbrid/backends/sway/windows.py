@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from deskbrid import waiting
@@ -16,7 +17,7 @@ from deskbrid.backends.ports import (
     WindowStates,
     Workspaces,
 )
-from deskbrid.backends.wayland.seat import Focus
+from deskbrid.backends.wayland.seat import Focus, Seat
 from deskbrid.host import quiet
 from deskbrid.protocol.errors import BackendError, NotFound, NotSupported
 from deskbrid.protocol.geometry import overlap, rect
@@ -25,6 +26,7 @@ from deskbrid.protocol.records import Monitor, Rect, Window, Workspace
 NO_MAXIMIZE = "Sway cannot maximise a window. Use windows.tile with the preset fill."
 _SCRATCHPAD = "__i3_scratch"
 _MARK = "_deskbrid"
+_DEFAULT_SEAT = "seat0"
 
 
 class _Leaf(NamedTuple):
@@ -39,14 +41,16 @@ class _Leaf(NamedTuple):
 class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility, Surfaces):
     mechanism = "Sway IPC"
 
-    def __init__(self, ipc: i3ipc.Ipc) -> None:
-        self._ipc = ipc
+    def __init__(self, ipc: i3ipc.Ipc, seat: Seat) -> None:
+        self._ipc, self._seat = ipc, seat
         self._lock = threading.Lock()
         self._ids, self._workspace_ids = WindowIds(), i3ipc.WorkspaceIds()
         self._tree_text = ""
         self._names: list[str] = []
         self._hidden_tiles: set[str] = set()
         self._leaves: dict[str, _Leaf] = {}
+        #: The leaves' nodes, by Sway's own ids.
+        self._nodes: dict[int, Any] = {}
         self._windows: list[Window] = []
 
     def windows(self) -> Sequence[Window]:
@@ -65,7 +69,8 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
             for leaf in _leaves_of(workspace, workspace, output["name"])
         ]
         self._names = [space["name"] for output in tree["nodes"] for space in output["nodes"]]
-        ids = self._ids.renew(leaf.node["id"] for leaf in leaves)
+        self._nodes = {leaf.node["id"]: leaf.node for leaf in leaves}
+        ids = self._ids.renew(self._nodes)
         self._leaves = {ids[leaf.node["id"]]: leaf for leaf in leaves}
         # The tree orders the focus only within each container.
         recency = {window["id"]: index for index, window in enumerate(self._windows)}
@@ -82,7 +87,7 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
         return {
             "id": window_id,
             "title": node["name"] or "",
-            "app_id": node["app_id"] or node.get("window_properties", {}).get("class") or "",
+            "app_id": _app_id(node),
             "pid": node["pid"] or None,
             "workspace_id": None
             if is_hidden
@@ -97,20 +102,22 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
         }
 
     def focused_app(self) -> Focus:
-        focused = next((window for window in self.windows() if window["is_focused"]), None)
-        if not focused or not (leaf := self._leaves.get(focused["id"])):
+        if not (node := self._focused_node()):
             return Focus(None, is_xwayland=False)
-        return Focus(
-            focused["pid"], leaf.node["shell"] == "xwayland", focused["app_id"], focused["id"]
-        )
+        return Focus(node["pid"] or None, node["shell"] == "xwayland", _app_id(node), node["id"])
+
+    def _focused_node(self) -> Any:
+        """None unless a window has the focus. Seats tell which for far less than the tree does."""
+        seats = self._ipc.ask(i3ipc.GET_SEATS)
+        wanted = next((seat["focus"] for seat in seats if seat["name"] == _DEFAULT_SEAT), 0)
+        if wanted not in self._nodes:
+            self.windows()
+        return self._nodes.get(wanted)
 
     def focus(self, window: Window) -> None:
-        if any(other["is_focused"] and other["id"] != window["id"] for other in self._windows):
-            # Leaving a window closes its open menu, but too late for the next to get the keys.
-            self._ipc.command("focus parent")
         if not window["is_minimized"]:
-            return self._command(window, "focus")
-        self._command(window, "scratchpad show")
+            return self._command(window, "focus", moves_focus=not window["is_focused"])
+        self._command(window, "scratchpad show", moves_focus=True)
         if window["id"] in self._hidden_tiles:
             self._hidden_tiles.discard(window["id"])
             self._command(window, "floating disable")
@@ -122,13 +129,14 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
         if not window["is_minimized"]:
             if not self._on_its_own(window).layer:
                 self._hidden_tiles.add(window["id"])
-            self._command(window, "fullscreen disable, move scratchpad")
+            hide = "fullscreen disable, move scratchpad"
+            self._command(window, hide, moves_focus=window["is_focused"])
 
     def maximize(self, window: Window) -> None:
         raise NotSupported(NO_MAXIMIZE)
 
     def fullscreen(self, window: Window) -> None:
-        self._command(window, "fullscreen enable")
+        self._command(window, "fullscreen enable", moves_focus=not window["is_focused"])
 
     def restore(self, window: Window) -> None:
         if window["is_minimized"]:
@@ -181,24 +189,24 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
 
     def switch(self, workspace_id: int) -> None:
         if workspace_id >= 0:
-            self._ipc.command(i3ipc.switch_to(workspace_id))
+            self._move_focus(i3ipc.switch_to(workspace_id))
         elif not self._is_active(workspace_id):
             self.focus(self._resident_of(workspace_id))
 
     def move_window(self, window: Window, workspace_id: int) -> None:
         if window["is_minimized"]:
             self.focus(window)
+        is_focused = window["is_focused"] or window["is_minimized"]
+        move = partial(self._command, window, moves_focus=is_focused)
         if workspace_id >= 0:
-            return self._command(window, i3ipc.move_to(workspace_id))
+            return move(i3ipc.move_to(workspace_id))
         if self._is_active(workspace_id):
-            return self._command(
-                window, "move --no-auto-back-and-forth container to workspace current"
-            )
+            return move("move --no-auto-back-and-forth container to workspace current")
         resident = self._resident_of(workspace_id)
         if resident["id"] != window["id"]:
             self._command(resident, f"mark --add {_MARK}")
             try:
-                self._command(window, f"move container to mark {_MARK}")
+                move(f"move container to mark {_MARK}")
             finally:
                 self._ipc.command(f"unmark {_MARK}")
 
@@ -241,13 +249,36 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
             return leaf
         raise NotFound(f"The window {window['id']} has closed.")
 
-    def _command(self, window: Window, text: str) -> None:
+    def _command(self, window: Window, text: str, *, moves_focus: bool = False) -> None:
+        run = self._move_focus if moves_focus else self._ipc.command
         try:
-            self._ipc.command(f"[con_id={int(window['native_id'])}] {text}")
+            run(f"[con_id={int(window['native_id'])}] {text}")
         except BackendError:
             self.windows()
             self._leaf(window)
             raise
+
+    def _move_focus(self, command: str) -> None:
+        """Sway closes the menus of a window that loses the focus, with two faults.
+
+        Before 1.9 it disconnects an app that is still drawing one. And it closes them too late for
+        the next window to get the keys, so one of the two must give up the focus and get it back.
+        """
+        if left := self._focused_node():
+            self._seat.let_app_react(left["pid"])
+            left = self._focused_node()
+        self._ipc.command(command, after=_out_and_back(left))
+        if left and left["fullscreen_mode"] and (entered := self._focused_node()):
+            self._ipc.command("nop", after=_out_and_back(entered))
+
+
+def _out_and_back(node: Any) -> list[str]:
+    """This does nothing to a full-screen window."""
+    return ["focus parent", f"[con_id={node['id']:d}] focus"] if node else []
+
+
+def _app_id(node: Any) -> str:
+    return node["app_id"] or node.get("window_properties", {}).get("class") or ""
 
 
 def _by_focus(node: Any) -> list[Any]:

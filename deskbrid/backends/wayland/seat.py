@@ -1,6 +1,7 @@
 """The seat: making virtual devices on it, and what is known of the app that it serves."""
 
 import contextlib
+import math
 import os
 import re
 import time
@@ -18,7 +19,7 @@ from deskbrid.protocol.records import Window
 POINTER, KEYBOARD = 1, 2
 # Lets apps other than the focused one take up a new device.
 _BIND_SECONDS = 0.15
-_CLOSING_SECONDS = 1
+_CLOSING_SECONDS = _REACTION_SECONDS = 1
 _CHROMIUM_APP_IDS = re.compile("(google-)?chrom(e|ium)|brave|vivaldi|microsoft-edge|code", re.I)
 
 
@@ -48,6 +49,7 @@ class Seat:
     def __init__(self, wayland: Connection, xwayland: Xwayland) -> None:
         self._wayland, self.xwayland = wayland, xwayland
         self.proxy = wayland.bind("wl_seat", 3)
+        self._last_input = -math.inf
         # A desktop that knows better replaces these.
         self.focus: Callable[[], Focus] = self.focus_by_xwayland
         self.check_keys_get_through: Callable[[], None] = lambda: None
@@ -90,10 +92,23 @@ class Seat:
                 ready_at = None
                 if pid := self.focus().pid:
                     quiet.let_app_settle(pid)
+            self._last_input = time.monotonic()
             return device
 
         make(only_if_first=True)
         return get
+
+    def let_app_react(self, pid: int | None) -> None:
+        """Briefly, until it has drawn any menu that our last key or click has it open."""
+
+        def sync() -> None:
+            with self._wayland:
+                self._wayland.catch_up()
+
+        if waiting.remaining(self._last_input + _REACTION_SECONDS):
+            quiet.wait_until_asleep(pid, 0, waiting.briefly(_REACTION_SECONDS), sync)
+            self._last_input = -math.inf
+        quiet.wait_for_main_thread(pid)
 
     def let_it_close(self, window: Window) -> None:
         """Return may close a window, and the next keys must not get there first."""
