@@ -94,4 +94,4 @@ def name_of(keysym: int) -> str:
 
 
 def is_modifier(keysym: int) -> bool:
-    return name_of(keysym).endswith(("_L", "_R", "_Shift"))
+    return name_of(keysym).endswith(("_L", "_R", "_Shift", "Mode_switch"))

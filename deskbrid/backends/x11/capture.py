@@ -13,7 +13,7 @@ from deskbrid import waiting
 from deskbrid.backends.ports import Capture, Frame, Visibility
 from deskbrid.backends.x11 import extensions
 from deskbrid.backends.x11.connection import Connection
-from deskbrid.backends.x11.managed import area_of
+from deskbrid.backends.x11.managed import area_of, xid_of
 from deskbrid.backends.x11.transport import Refused
 from deskbrid.protocol.errors import BackendError, NotFound, NotSupported
 from deskbrid.protocol.geometry import overlap
@@ -99,12 +99,12 @@ class X11Capture(Capture, Visibility):
 
     def is_showing(self, window: Window) -> bool:
         with self._x, contextlib.suppress(Refused):
-            attributes = self._x.ask(core.GetWindowAttributes, window=int(window["native_id"], 16))
+            attributes = self._x.ask(core.GetWindowAttributes, window=xid_of(window))
             return attributes.map_state == X.IsViewable and not window["is_minimized"]
         return False
 
     def is_covered(self, window: Window) -> bool:
-        x, top = self._x, int(window["native_id"], 16)
+        x, top = self._x, xid_of(window)
         with x:
             stack = list(x.ask(core.QueryTree, window=x.root).children)
             try:

@@ -2,7 +2,7 @@
 
 import contextlib
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 from Xlib import X
@@ -12,31 +12,13 @@ from deskbrid.backends.x11.address import Address
 from deskbrid.backends.x11.transport import Refused, Transport
 from deskbrid.protocol.errors import NotSupported
 
-_CLIENT_MESSAGE = struct.Struct("=BBHII5I")
+_CLIENT_MESSAGE, _PROPERTY_NOTIFY = struct.Struct("=BBHII5I"), struct.Struct("=4xII4xB")
+_GET_INPUT_FOCUS = struct.pack("=BxH", 43, 1)
 
 
 class Extension(NamedTuple):
     opcode: int
     first_event: int
-
-
-_GET_INPUT_FOCUS = struct.pack("=BxH", 43, 1)
-
-
-class _Encoded:
-    """A request that is too frequent to be worth python-xlib's encoding and parsing."""
-
-    _data: bytes | None = None
-    _error: Exception | None = None
-
-    def __init__(self, binary: bytes) -> None:
-        self._binary = binary
-
-    def _parse_response(self, reply: bytes) -> None:
-        self._data = reply
-
-    def _set_error(self, error: Exception) -> None:
-        self._error = error
 
 
 class Connection(Transport):
@@ -65,8 +47,7 @@ class Connection(Transport):
         return self.wait(request(self, True, **fields))
 
     def ask_encoded(self, binary: bytes) -> bytes:
-        self.send_request(request := _Encoded(binary), True)
-        return bytes(self.wait(request)._data)
+        return self.reply_to(self.post_encoded(binary))
 
     def sync(self) -> None:
         self.ask_encoded(_GET_INPUT_FOCUS)
@@ -75,6 +56,16 @@ class Connection(Transport):
         self.sync()
         if self.refusals:
             raise self.refusals.pop()
+
+    @contextlib.contextmanager
+    def server_grabbed(self) -> Iterator[None]:
+        """The server serves no other client during the block."""
+        self.send(core.GrabServer)
+        try:
+            yield
+        finally:
+            self.send(core.UngrabServer)
+            self.flush()
 
     def atom(self, name: str) -> int:
         if name not in self._atoms:
@@ -138,11 +129,15 @@ class Connection(Transport):
         """Handle events with this code, parsed by a python-xlib class, or raw without one."""
         self._handlers.setdefault(code, []).append((parser, handler))
 
+    def on_property(self, handler: Callable[[int, int, int], None]) -> None:
+        """The commonest event. It gives the window, the atom, and PropertyNewValue or Delete."""
+        self.on(X.PropertyNotify, None, lambda event: handler(*_PROPERTY_NOTIFY.unpack_from(event)))
+
     def _dispatch(self, event: bytes) -> None:
         for parser, handler in self._handlers.get(event[0] & 0x7F, ()):
             handler(parser(event, self) if parser else event)
 
 
-def as_text(value: str | bytes) -> str:
-    """python-xlib gives a string field as bytes when it is not ASCII."""
-    return value if isinstance(value, str) else value.decode(errors="replace")
+def as_text(name: str) -> str:
+    """python-xlib takes every name for Latin-1, and programs write UTF-8."""
+    return name.encode("latin-1").decode(errors="replace")

@@ -30,7 +30,13 @@ XkbGetState = _define(
     "XkbGetState",
     4,
     [Card16("device"), Pad(2)],
-    [Card8(name) for name in ("mods", "base_mods", "latched_mods", "locked_mods", "group")],
+    [Pad(3), Card8("locked_mods"), Pad(1), Card8("locked_group")],
+)
+XkbGetControls = _define(
+    "XkbGetControls", 6, [Card16("device"), Pad(2)], [Pad(48), Card32("enabled")]
+)
+XkbSetControls = _define(
+    "XkbSetControls", 7, [Card16("device"), Pad(18), Card32("affect"), Card32("enabled"), Pad(68)]
 )
 XKB_KEY_SYMBOLS = 2
 XkbGetKeySymbols = _define(

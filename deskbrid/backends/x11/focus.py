@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from Xlib import X
 from Xlib.protocol import request as core
 
+from deskbrid.backends.x11 import properties
 from deskbrid.backends.x11.connection import Connection
-from deskbrid.backends.x11.properties import Properties
 from deskbrid.backends.x11.transport import Refused
 
 
@@ -33,15 +33,13 @@ class KeyboardFocus:
         with contextlib.suppress(Refused):
             for window in self.ancestry():
                 innermost = innermost or window
-                properties = Properties(self._x, window, ["WM_PROTOCOLS"]).fetch()
-                if properties.numbers("WM_PROTOCOLS"):
-                    return window, properties.has("WM_PROTOCOLS", "_NET_WM_PING")
+                if (protocols := properties.get(self._x, window, "WM_PROTOCOLS")).numbers:
+                    return window, protocols.has("_NET_WM_PING")
         return innermost, False
 
     def is_nowhere(self) -> bool:
         """With no window to focus, a manager parks the focus on its own check window."""
-        name = "_NET_SUPPORTING_WM_CHECK"
-        parked = Properties(self._x, self._x.root, [name]).fetch().number(name)
+        parked = properties.get(self._x, self._x.root, "_NET_SUPPORTING_WM_CHECK").number
         return next(self.ancestry(), parked) == parked
 
     def is_grabbed(self) -> bool:

@@ -17,7 +17,7 @@ class I3Windows(EwmhWindows):
 
     def __init__(self, mirror: Mirror) -> None:
         super().__init__(mirror)
-        self._ipc = i3ipc.Ipc(mirror.root.text("I3_SOCKET_PATH"))
+        self._ipc = i3ipc.Ipc(mirror.root["I3_SOCKET_PATH"].text)
         self._workspace_ids = i3ipc.WorkspaceIds()
         self._promised: WeakKeyDictionary[ManagedWindow, Rect] = WeakKeyDictionary()
 
@@ -31,20 +31,20 @@ class I3Windows(EwmhWindows):
     def is_minimized(self, window: ManagedWindow) -> bool:
         """In the scratchpad. To i3, "hidden" is a tab behind another."""
         return (
-            window.properties.number("_NET_WM_DESKTOP") == ALL_DESKTOPS
-            and window.properties.number("WM_STATE") != Xutil.NormalState
+            window.properties["_NET_WM_DESKTOP"].number == ALL_DESKTOPS
+            and window.properties["WM_STATE"].number != Xutil.NormalState
         )
 
     def frame_of(self, window: ManagedWindow) -> Rect:
         """i3 tells the X server of a hidden window's new place only when it shows it."""
-        if window.properties.number("WM_STATE") == Xutil.NormalState:
+        if window.properties["WM_STATE"].number == Xutil.NormalState:
             self._promised.pop(window, None)
         return self._promised.get(window) or super().frame_of(window)
 
     def workspace_id(self, index: int, name: str) -> int:
         """The workspace's number: its index shifts whenever an empty one disappears."""
         return self._workspace_ids.of(
-            name, self._mirror.root.text("_NET_DESKTOP_NAMES").split("\0")
+            name, self._mirror.root["_NET_DESKTOP_NAMES"].text.split("\0")
         )
 
     def can_create(self, workspace_id: int) -> bool:
@@ -57,7 +57,7 @@ class I3Windows(EwmhWindows):
         self._command(window, i3ipc.place(frame))
         with self._x:
             managed = self._managed(window)
-        if managed.properties.number("WM_STATE") != Xutil.NormalState:
+        if managed.properties["WM_STATE"].number != Xutil.NormalState:
             for container in i3ipc.descendants(self._ipc.ask(i3ipc.GET_TREE)):
                 if any(node["window"] == managed.xid for node in container["nodes"]):
                     with self._x:

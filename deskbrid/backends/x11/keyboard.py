@@ -10,10 +10,10 @@ from Xlib.protocol import request as core
 
 from deskbrid import waiting
 from deskbrid.backends.ports import Keyboard, KeyboardLayouts
-from deskbrid.backends.x11 import extensions, keymap
+from deskbrid.backends.x11 import extensions, keymap, properties
 from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.focus import KeyboardFocus
-from deskbrid.backends.x11.properties import Properties
+from deskbrid.backends.x11.managed import xid_of
 from deskbrid.backends.x11.receipts import Receipts
 from deskbrid.backends.x11.spare_keys import SpareKeys
 from deskbrid.backends.x11.xtest import FakeInput
@@ -23,14 +23,18 @@ from deskbrid.protocol.errors import BackendError, InvalidParams, NotFound
 from deskbrid.protocol.records import KeyboardLayout, Window
 
 _NUM_LOCK = X.Mod2Mask
+_SLOW_AND_BOUNCE_KEYS = 0b110
 _NEW_KEYBOARD_MAP_AND_NAMES = 0b1000011
 
 
 @dataclass(frozen=True)
 class _State:
     keymap: Keymap
+    #: The locked one. What a held key adds to it ends when we release that key.
     group: int
     locks: int
+    #: The accessibility controls that are on and would drop our keys.
+    filters: int
     down: set[int]
 
     def strokes(self, group: int) -> dict[int, Stroke]:
@@ -81,7 +85,7 @@ class XtestKeyboard(Keyboard, KeyboardLayouts):
                 )
             if is_strict and not is_grabbed and self._focus.is_nowhere():
                 raise NotFound("No window has the focus, so nothing was sent. Give a window_id.")
-        self._target = int(window["native_id"], 16) if window else 0
+        self._target = xid_of(window) if window else 0
         try:
             yield
         finally:
@@ -107,15 +111,15 @@ class XtestKeyboard(Keyboard, KeyboardLayouts):
                 )
 
             try:
-                with self._unlocked(state, state.group):
-                    self._spare_keys.play(
-                        state.keymap,
-                        state.strokes(state.group),
-                        [keysyms.of_character(character) for character in text],
-                        send,
-                    )
+                with self._unhindered(state, state.group):
+                    try:
+                        wanted = [keysyms.of_character(character) for character in text]
+                        self._spare_keys.play(
+                            state.keymap, state.strokes(state.group), wanted, send
+                        )
+                    finally:
+                        self._send(KeyChange(key, True) for key in modifiers if key in state.down)
             finally:
-                self._send(KeyChange(key, True) for key in modifiers if key in state.down)
                 self._x.sync()
 
     def tap(self, keys: Sequence[int]) -> None:
@@ -164,8 +168,8 @@ class XtestKeyboard(Keyboard, KeyboardLayouts):
     def layouts(self) -> Sequence[KeyboardLayout]:
         with self._x:
             state = self._state()
-            rules = Properties(self._x, self._x.root, ["_XKB_RULES_NAMES"]).fetch()
-            _, _, names, variants, *_ = (*rules.text("_XKB_RULES_NAMES").split("\0"), "", "", "")
+            rules = properties.get(self._x, self._x.root, "_XKB_RULES_NAMES")
+            _, _, names, variants, *_ = (*rules.text.split("\0"), "", "", "")
         descriptions = state.keymap.layout_names
         # The property is only a note that setxkbmap leaves; other tools do not update it.
         short = names.split(",") if len(names.split(",")) == len(descriptions) else descriptions
@@ -193,16 +197,17 @@ class XtestKeyboard(Keyboard, KeyboardLayouts):
 
     def _state(self) -> _State:
         down = self._x.post(core.QueryKeymap)
-        state = self._xkb_state()
+        controls = self._post(extensions.XkbGetControls)
+        state = self._x.wait(self._post(extensions.XkbGetState))
         self._x.handle_events()
         self._keymap = self._keymap or keymap.read_keymap(self._x)
         bits = int.from_bytes(bytes(self._x.wait(down).map), "little")
         pressed = {key for key in range(bits.bit_length()) if bits >> key & 1}
-        return _State(self._keymap, state.group, state.locked_mods, pressed)
+        filters = self._x.wait(controls).enabled & _SLOW_AND_BOUNCE_KEYS
+        return _State(self._keymap, state.locked_group, state.locked_mods, filters, pressed)
 
-    def _xkb_state(self) -> Any:
-        device = extensions.XKB_CORE_KEYBOARD
-        return self._x.ask(extensions.XkbGetState, opcode=self._opcode, device=device)
+    def _post(self, request: Any) -> Any:
+        return self._x.post(request, opcode=self._opcode, device=extensions.XKB_CORE_KEYBOARD)
 
     def _forget_keymap(self, _: object) -> None:
         self._keymap = None
@@ -213,45 +218,50 @@ class XtestKeyboard(Keyboard, KeyboardLayouts):
         state = self._state()
         self._send(KeyChange(key, False) for key in state.down.difference(self._held.values()))
         group = state.best_group(keys)
-        with self._unlocked(state, group):
+        with self._unhindered(state, group):
             yield state, state.strokes(group)
         self._x.sync()
 
     @contextlib.contextmanager
-    def _unlocked(self, state: _State, group: int) -> Iterator[None]:
-        """Set Caps Lock and the like aside, and use the given group, for the block."""
+    def _unhindered(self, state: _State, group: int) -> Iterator[None]:
+        """Set Caps Lock, slow keys and the like aside, and use the given group, for the block."""
         locks, other_group = state.locks & ~_NUM_LOCK, group != state.group
         self._lock(affect_locks=locks, affect_latches=0xFF, lock_group=other_group, group=group)
+        self._set_filters(state, 0)
         try:
             yield
         finally:
+            self._set_filters(state, state.filters)
             if locks or other_group:
                 after = locks
                 try:
                     # If the keys themselves toggled a lock, that stands.
-                    after &= ~self._xkb_state().locked_mods
+                    after &= ~self._x.wait(self._post(extensions.XkbGetState)).locked_mods
                 finally:
                     self._lock(
                         affect_locks=locks, locks=after, lock_group=other_group, group=state.group
                     )
                     self._x.flush()
 
+    def _set_filters(self, state: _State, enabled: int) -> None:
+        if state.filters:
+            self._tell(extensions.XkbSetControls, affect=state.filters, enabled=enabled)
+            self._x.flush()
+
     def _lock(self, **fields: int) -> None:
-        device = extensions.XKB_CORE_KEYBOARD
-        self._x.send(extensions.XkbLatchLockState, opcode=self._opcode, device=device, **fields)
+        self._tell(extensions.XkbLatchLockState, **fields)
+
+    def _tell(self, request: Any, **fields: int) -> None:
+        self._x.send(request, opcode=self._opcode, device=extensions.XKB_CORE_KEYBOARD, **fields)
 
     def _send_to_target(self, changes: Iterable[KeyChange]) -> None:
         if not self._target:
             return self._send(changes)
         # Under a grab, the focus cannot move between the look and the keys.
-        self._x.send(core.GrabServer)
-        try:
+        with self._x.server_grabbed():
             if self._target not in self._focus.ancestry():
                 raise BackendError("The window lost the focus.")
             self._send(changes)
-        finally:
-            self._x.send(core.UngrabServer)
-            self._x.flush()
 
     def _send(self, changes: Iterable[KeyChange]) -> None:
         for keycode, pressed in changes:

@@ -42,19 +42,17 @@ def library() -> ctypes.CDLL:
 
 def read_keymap(x: Connection) -> Keymap:
     """The XTEST keyboard's map: apps read our keys by it, whatever the real keyboards have."""
-    lib, common = library(), xkb.library()
-    with x.address.connect() as server:
+    lib = library()
+    with x.address.connect() as server, xkb.context(xkb.NO_DEFAULT_INCLUDES) as context:
         cookie = x.address.cookie(server)
         auth = _AuthInfo(len(COOKIE), COOKIE, len(cookie), cookie) if cookie else None
         # libxcb has no timeouts, but it gives up on a socket that is shut down.
         watchdog = threading.Timer(waiting.remaining(x.deadline()), _shut_down, [server])
         watchdog.start()
         xcb = lib.xcb_connect_to_fd(os.dup(server.fileno()), auth)
-        context = common.xkb_context_new(xkb.NO_DEFAULT_INCLUDES)
         ready = lib.xkb_x11_setup_xkb_extension(xcb, 1, 0, 0, None, None, None, None)
         handle = ready and lib.xkb_x11_keymap_new_from_device(context, xcb, XTEST_KEYBOARD, 0)
         watchdog.cancel()
-        common.xkb_context_unref(context)
         lib.xcb_disconnect(xcb)
     if not handle:
         raise BackendError(f"Cannot read the keymap of the X server on {x.address.name}.")

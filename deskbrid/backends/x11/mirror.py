@@ -11,20 +11,21 @@ from Xlib.protocol import request as core
 
 from deskbrid import waiting
 from deskbrid.backends.desktop import Observer
+from deskbrid.backends.x11 import properties
 from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.managed import ManagedWindow
 from deskbrid.backends.x11.monitors import RandrMonitors
-from deskbrid.backends.x11.properties import Properties
 from deskbrid.backends.x11.transport import Refused
 from deskbrid.protocol.geometry import monitor_showing
 from deskbrid.protocol.records import Monitor, Rect, Window, Workspace
 
-_MANAGER_PROPERTIES = {"_NET_SUPPORTING_WM_CHECK", "_NET_SUPPORTED", "I3_SOCKET_PATH"}
+_CHECK = "_NET_SUPPORTING_WM_CHECK"
+_MANAGER_PROPERTIES = {_CHECK, "_NET_SUPPORTED", "I3_SOCKET_PATH"}
+# These change often, and alter the record of no window but the focused one.
+_FREQUENT_PROPERTIES = {"_NET_CLIENT_LIST", "_NET_ACTIVE_WINDOW", "_NET_CURRENT_DESKTOP"}
 _ROOT_PROPERTIES = (
     *_MANAGER_PROPERTIES,
-    "_NET_CLIENT_LIST",
-    "_NET_ACTIVE_WINDOW",
-    "_NET_CURRENT_DESKTOP",
+    *_FREQUENT_PROPERTIES,
     "_NET_NUMBER_OF_DESKTOPS",
     "_NET_DESKTOP_NAMES",
 )
@@ -52,7 +53,7 @@ class Mirror:
         choose_dialect: Callable[["Mirror"], Dialect],
     ) -> None:
         self.x = x
-        self.root = Properties(x, x.root, _ROOT_PROPERTIES)
+        self.root = properties.Properties(x, x.root, _ROOT_PROPERTIES)
         #: The running window manager's name, which may be empty; None without one.
         self.manager: str | None = None
         #: By X id, least recently used first.
@@ -61,16 +62,17 @@ class Mirror:
         self.workspaces: list[Workspace] = []
         self._monitors, self._observer, self._choose_dialect = monitors, observer, choose_dialect
         self._dialect: Dialect
-        self._records: dict[ManagedWindow, Window] = {}
         self._monitors_used: list[Monitor] = []
         self._stale: set[ManagedWindow] = set()
+        #: X ids, of windows and frames alike.
+        self._moved: set[int] = set()
         self._root_news: set[str] = set()
         self._echo_window = x.create_window()
         self._echo_sent = self._echo_heard = 1
         x.select_events(
             x.root, X.PropertyChangeMask | X.SubstructureNotifyMask | X.StructureNotifyMask
         )
-        x.on(X.PropertyNotify, event.PropertyNotify, self._on_property)
+        x.on_property(self._on_property)
         x.on(X.ConfigureNotify, event.ConfigureNotify, self._on_configure)
         x.on(X.ReparentNotify, event.ReparentNotify, self._on_reparent)
         x.on(X.DestroyNotify, event.DestroyNotify, self._on_destroy)
@@ -92,32 +94,33 @@ class Mirror:
     def invalidate(self, window: ManagedWindow) -> None:
         self._stale.add(window)
 
-    def _on_property(self, change: Any) -> None:
-        if change.window == self.x.root:
-            self.root.changed(change.atom)
-        elif (window := self.managed.get(change.window)) and window.properties.changed(change.atom):
-            self._stale.add(window)
+    def _on_property(self, xid: int, atom: int, _: int) -> None:
+        if xid == self.x.root:
+            self.root.changed(atom)
+        elif window := self.managed.get(xid):
+            if window.properties.changed(atom):
+                self._stale.add(window)
+        elif xid == self.root[_CHECK].number:
+            self.root.changed(self.x.atom(_CHECK))
 
     def _on_configure(self, change: Any) -> None:
         if change.window == self._echo_window:
             self._echo_heard = self._echo_sent - (self._echo_sent + 1 - change.width) % 30000
             self.x.announce(waiting.wake)
-        elif window := self.managed.get(change.window):
-            self._stale.add(window)
         else:
-            self._stale.update(w for w in self.managed.values() if w.frame == change.window)
+            self._moved.add(change.window)
 
     def _on_reparent(self, change: Any) -> None:
         if window := self.managed.get(change.window):
-            window.reparented = True
+            window.was_reparented = True
             self._stale.add(window)
 
     def _on_destroy(self, change: Any) -> None:
         if self.managed.pop(change.window, None):
             # The server may already have given the number to a new window.
             self.root.changed(self.x.atom("_NET_CLIENT_LIST"))
-        elif change.window == self.root.number("_NET_SUPPORTING_WM_CHECK"):
-            self.root.changed(self.x.atom("_NET_SUPPORTING_WM_CHECK"))
+        elif change.window == self.root[_CHECK].number:
+            self.root.changed(self.x.atom(_CHECK))
 
     def _refresh(self) -> None:
         """Whatever a stalled server interrupts stays marked, and is done next time."""
@@ -127,6 +130,12 @@ class Mirror:
         if self._monitors_used is not self._monitors.current:
             self._monitors_used = self._monitors.current
             self._root_news.add("monitors")
+        if self._moved:
+            for window in self.managed.values():
+                if window.xid in self._moved or window.frame in self._moved:
+                    window.has_moved = True
+                    self._stale.add(window)
+            self._moved.clear()
         if not self._root_news and not self._stale:
             return
         if self._root_news & _MANAGER_PROPERTIES:
@@ -136,60 +145,65 @@ class Mirror:
             self._follow_client_list()
             self._read_workspaces()
         self._refresh_stale_windows()
-        outdated = set(self.managed.values()) if self._root_news else self._stale
-        self._records = {
-            window: self._describe(window) if window in outdated else self._records[window]
-            for window in reversed(self.managed.values())
-            if not window.is_furniture
-        }
+        active = self.root["_NET_ACTIVE_WINDOW"].number
+        alters_all = not self._root_news <= _FREQUENT_PROPERTIES
+        for window in self.managed.values():
+            is_focused = window.xid == active
+            was_focused = bool(window.record and window.record["is_focused"])
+            if alters_all or is_focused != was_focused or window in self._stale:
+                window.record = None if window.is_furniture else self._describe(window, is_focused)
         self._stale, self._root_news = set(), set()
-        self.windows = list(self._records.values())
+        self.windows = [each.record for each in reversed(self.managed.values()) if each.record]
         self.x.announce(partial(self._observer.workspaces_are, self.workspaces))
         self.x.announce(partial(self._observer.windows_are, self.windows))
 
     def _manager_name(self) -> str | None:
-        # A manager that was killed leaves its properties behind, but not its window.
+        """One that was killed leaves the root's properties, and its window's id may be reused."""
         with contextlib.suppress(Refused):
-            if check := self.root.number("_NET_SUPPORTING_WM_CHECK"):
-                return Properties(self.x, check, ["_NET_WM_NAME"]).fetch().text("_NET_WM_NAME")
+            if (check := self.root[_CHECK].number) and check != self.x.root:
+                # One that is starting may not have set the window's properties yet.
+                self.x.select_events(check, X.PropertyChangeMask | X.StructureNotifyMask)
+                if properties.get(self.x, check, _CHECK).number == check:
+                    return properties.get(self.x, check, "_NET_WM_NAME").text
         return None
 
     def _follow_client_list(self) -> None:
-        listed = set(self.root.numbers("_NET_CLIENT_LIST") if self.manager is not None else ())
+        listed = set(self.root["_NET_CLIENT_LIST"].numbers if self.manager is not None else ())
         self.managed = {xid: window for xid, window in self.managed.items() if xid in listed}
         if new := listed - self.managed.keys():
             # With no history of their use, the higher in the stack counts as more recent.
-            stack = Properties(self.x, self.x.root, ["_NET_CLIENT_LIST_STACKING"]).fetch()
-            height = {xid: n for n, xid in enumerate(stack.numbers("_NET_CLIENT_LIST_STACKING"))}
+            stack = properties.get(self.x, self.x.root, "_NET_CLIENT_LIST_STACKING").numbers
+            height = {xid: n for n, xid in enumerate(stack)}
             for xid in sorted(new, key=lambda xid: height.get(xid, len(height))):
-                with contextlib.suppress(Refused):
-                    self.managed[xid] = window = ManagedWindow(self.x, xid)
-                    self._stale.add(window)
-        if active := self.managed.pop(self.root.number("_NET_ACTIVE_WINDOW") or 0, None):
+                self.managed[xid] = window = ManagedWindow(self.x, xid)
+                self._stale.add(window)
+        if active := self.managed.pop(self.root["_NET_ACTIVE_WINDOW"].number or 0, None):
             self.managed[active.xid] = active
 
     def _read_workspaces(self) -> None:
-        count = (self.root.number("_NET_NUMBER_OF_DESKTOPS") or 1) * (self.manager is not None)
-        given = dict(enumerate(self.root.text("_NET_DESKTOP_NAMES").split("\0")))
+        count = (self.root["_NET_NUMBER_OF_DESKTOPS"].number or 1) * (self.manager is not None)
+        given = dict(enumerate(self.root["_NET_DESKTOP_NAMES"].text.split("\0")))
         names = [given.get(index) or str(index) for index in range(min(count, _MOST_WORKSPACES))]
-        active = self.root.number("_NET_CURRENT_DESKTOP") or 0
+        active = self.root["_NET_CURRENT_DESKTOP"].number or 0
         self.workspaces = [
             {"id": self._dialect.workspace_id(n, name), "name": name, "is_active": n == active}
             for n, name in enumerate(names)
         ]
 
     def _refresh_stale_windows(self) -> None:
-        for step in (ManagedWindow.post_refresh, ManagedWindow.collect_refresh):
-            for window in self._stale:
+        under_way = {w: w.refresh() for w in self._stale if self.managed.get(w.xid) is w}
+        while under_way:
+            for window, steps in list(under_way.items()):
                 try:
-                    if self.managed.get(window.xid) is window:
-                        step(window)
+                    next(steps)
+                except StopIteration:
+                    del under_way[window]
                 except Refused:
-                    del self.managed[window.xid]
+                    del under_way[window], self.managed[window.xid]
 
-    def _describe(self, window: ManagedWindow) -> Window:
+    def _describe(self, window: ManagedWindow, is_focused: bool) -> Window:
         frame = self._dialect.frame_of(window)
-        index = window.properties.number("_NET_WM_DESKTOP")
+        index = window.properties["_NET_WM_DESKTOP"].number
         on_one = index is not None and index < len(self.workspaces)
         return {
             "id": window.id,
@@ -199,7 +213,7 @@ class Mirror:
             "workspace_id": self.workspaces[index or 0]["id"] if on_one else None,
             "monitor": monitor_showing(frame, self._monitors_used),
             "geometry": frame,
-            "is_focused": window.xid == self.root.number("_NET_ACTIVE_WINDOW"),
+            "is_focused": is_focused,
             "is_minimized": self._dialect.is_minimized(window),
             "is_maximized": self._dialect.is_maximized(window),
             "is_fullscreen": window.is_in("FULLSCREEN"),

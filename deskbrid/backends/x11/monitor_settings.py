@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from Xlib import X
@@ -9,6 +10,7 @@ from Xlib.ext import randr
 from Xlib.protocol import request as core
 
 from deskbrid.backends.ports import MonitorChange, MonitorSettings
+from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.monitors import ROTATIONS, Output, RandrMonitors
 from deskbrid.backends.x11.transform import IDENTITY, Transform
 from deskbrid.backends.x11.transport import Refused
@@ -18,7 +20,6 @@ from deskbrid.protocol.records import Monitor, Rect
 
 _SIDEWAYS = ROTATIONS["left"] | ROTATIONS["right"]
 _ANY_ROTATION = sum(ROTATIONS.values())
-_MILLIMETRES_PER_PIXEL = 25.4 / 96
 
 
 @dataclass(frozen=True)
@@ -127,26 +128,26 @@ class RandrSettings(MonitorSettings):
         old_size = root.width, root.height
         # The screen must hold every CRTC at every step.
         roomy = max(size[0], root.width), max(size[1], root.height)
-        # Grabbed, the window manager sees only the end result.
-        self._x.send(core.GrabServer)
-        try:
-            shown = present
-            if roomy != old_size:
-                shown = self._apply(shown, _allowing_resize(present, roomy))
-                self._resize_screen(*roomy)
-            if size != roomy:
-                shown = self._apply(shown, _allowing_resize(wanted, size))
-                self._resize_screen(*size)
-            self._apply(shown, wanted)
-        except Refused as refusal:
-            with contextlib.suppress(Refused):
-                self._apply(present | wanted, {})
-                self._resize_screen(*old_size)
-                self._apply({}, present)
-            raise BackendError(f"The monitors stay as they were. {refusal.message}") from None
-        finally:
-            self._x.send(core.UngrabServer)
-            self._x.flush()
+        # Apps size their text by this ratio, which only a new connection is told.
+        with contextlib.closing(Connection(self._x.address)) as fresh:
+            resize = partial(self._resize_screen, fresh.screen.millimetres_per_pixel)
+        # The window manager sees only the end result.
+        with self._x.server_grabbed():
+            try:
+                shown = present
+                if roomy != old_size:
+                    shown = self._apply(shown, _allowing_resize(present, roomy))
+                    resize(*roomy)
+                if size != roomy:
+                    shown = self._apply(shown, _allowing_resize(wanted, size))
+                    resize(*size)
+                self._apply(shown, wanted)
+            except Refused as refusal:
+                with contextlib.suppress(Refused):
+                    self._apply(present | wanted, {})
+                    resize(*old_size)
+                    self._apply({}, present)
+                raise BackendError(f"The monitors stay as they were. {refusal.message}") from None
 
     def _apply(self, before: Arrangement, after: Arrangement) -> Arrangement:
         for crtc in before.keys() - after.keys():
@@ -185,14 +186,14 @@ class RandrSettings(MonitorSettings):
         if reply.status:
             raise Refused("The graphics driver refused the setting.")
 
-    def _resize_screen(self, width: int, height: int) -> None:
+    def _resize_screen(self, millimetres_per_pixel: float, width: int, height: int) -> None:
         self._send(
             randr.SetScreenSize,
             window=self._x.root,
             width=width,
             height=height,
-            width_in_millimeters=round(width * _MILLIMETRES_PER_PIXEL),
-            height_in_millimeters=round(height * _MILLIMETRES_PER_PIXEL),
+            width_in_millimeters=round(width * millimetres_per_pixel) or 1,
+            height_in_millimeters=round(height * millimetres_per_pixel) or 1,
         )
 
     def _send(self, request: Any, /, **fields: Any) -> None:

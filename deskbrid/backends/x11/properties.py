@@ -1,48 +1,71 @@
 """Window properties, fetched in batches and kept until an event makes them stale."""
 
+import array
+import struct
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from Xlib import X, Xatom
 from Xlib.ext import res
-from Xlib.protocol import request as core
 
 from deskbrid.backends.x11 import compound_text
 from deskbrid.backends.x11.connection import Connection
-from deskbrid.backends.x11.transport import Refused
+from deskbrid.backends.x11.transport import Pending, Refused
 
 _MOST_WORDS = 1 << 16
+_GET_PROPERTY, _REPLY = struct.Struct("=BBH5I"), struct.Struct("=xB6x3I12x")
+
+
+class Value:
+    """A property's content. One that is absent has no `kind` and is empty."""
+
+    __slots__ = ("_x", "data", "is_whole", "kind", "numbers")
+
+    def __init__(self, x: Connection, asked: Pending) -> None:
+        """Waits for the reply. Raises Refused if the window has gone."""
+        reply = x.reply_to(asked)
+        bits, kind, left_over, count = _REPLY.unpack_from(reply)
+        self._x, self.is_whole = x, not left_over
+        self.kind: int = kind
+        self.data = reply[_REPLY.size : _REPLY.size + count * bits // 8]
+        self.numbers: Sequence[int] = array.array("I", self.data) if bits == 32 else ()
+
+    @property
+    def number(self) -> int | None:
+        return self.numbers[0] if self.numbers else None
+
+    @property
+    def text(self) -> str:
+        return decode(self._x, self.kind, self.data.rstrip(b"\0"))
+
+    def has(self, atom_name: str) -> bool:
+        return self._x.atom(atom_name) in self.numbers
+
+
+def decode(x: Connection, kind: int, data: bytes) -> str:
+    """A text's type names its encoding."""
+    if kind == x.atom("COMPOUND_TEXT"):
+        return compound_text.decode(data)
+    return data.decode("latin-1" if kind == Xatom.STRING else "utf-8", "replace")
 
 
 def post_get(
     x: Connection, window: int, atom: int, *, words: int = _MOST_WORDS, delete: bool = False
-) -> Any:
+) -> Pending:
     """One request for the whole value: a second could meet a value that has shrunk."""
-    return x.post(
-        core.GetProperty,
-        delete=delete,
-        window=window,
-        property=atom,
-        type=X.AnyPropertyType,
-        long_offset=0,
-        long_length=words,
-    )
+    request = _GET_PROPERTY.pack(20, delete, 6, window, atom, X.AnyPropertyType, 0, words)
+    return x.post_encoded(request)
 
 
-def numbers_in(reply: Any) -> Sequence[int]:
-    return reply.value[1] if reply.value and reply.value[0] == 32 else ()
+def get(x: Connection, window: int, name: str) -> Value:
+    return Value(x, post_get(x, window, x.atom(name)))
 
 
-def bytes_in(reply: Any) -> bytes:
-    return bytes(reply.value[1]) if reply.value else b""
-
-
-class Properties:
+class Properties(dict[str, Value]):
     def __init__(self, x: Connection, window: int, names: Iterable[str]) -> None:
         self._x, self._window = x, window
         self._names = {x.atom(name): name for name in names}
-        self._replies: dict[str, Any] = {}
-        self._posted: dict[int, Any] = {}
+        self._posted: dict[str, Pending] = {}
         self.stale = set(self._names)
 
     def changed(self, atom: int) -> bool:
@@ -52,44 +75,32 @@ class Properties:
         return atom in self._names
 
     def post(self) -> None:
-        self._posted = {atom: post_get(self._x, self._window, atom) for atom in self.stale}
+        x, window = self._x, self._window
+        self._posted = {self._names[atom]: post_get(x, window, atom) for atom in self.stale}
 
     def collect(self) -> set[str]:
         """The names that were fetched. Raises Refused if the window has gone."""
-        fresh = {self._names[atom]: self._x.wait(asked) for atom, asked in self._posted.items()}
-        self._replies.update(fresh)
+        posted, self._posted = self._posted, {}
+        self.update({name: Value(self._x, asked) for name, asked in posted.items()})
         self.stale.clear()
-        return set(fresh)
-
-    def fetch(self) -> "Properties":
-        self.post()
-        self.collect()
-        return self
-
-    def numbers(self, name: str) -> Sequence[int]:
-        return numbers_in(self._replies[name])
-
-    def number(self, name: str) -> int | None:
-        return next(iter(self.numbers(name)), None)
-
-    def has(self, name: str, atom_name: str) -> bool:
-        return self._x.atom(atom_name) in self.numbers(name)
-
-    def text(self, name: str) -> str:
-        reply = self._replies[name]
-        data, kind = bytes_in(reply).rstrip(b"\0"), reply.property_type
-        if kind == self._x.atom("COMPOUND_TEXT"):
-            return compound_text.decode(data)
-        return data.decode("latin-1" if kind == Xatom.STRING else "utf-8", "replace")
+        return set(posted)
 
 
-def owner_pid(x: Connection, window: int) -> int | None:
-    """The pid as the server sees it. _NET_WM_PID is optional, and wrong inside a sandbox."""
+def post_owner(x: Connection, window: int) -> Any:
+    """Ask for the pid as the server sees it. _NET_WM_PID is optional, and wrong in a sandbox."""
     if not x.has_extension("X-Resource"):
         return None
     specs = [{"client": window, "mask": res.LocalClientPIDMask}]
+    return x.post(res.QueryClientIds, opcode=x.extension("X-Resource").opcode, specs=specs)
+
+
+def pid_in(x: Connection, asked: Any) -> int | None:
     try:
-        found = x.ask(res.QueryClientIds, opcode=x.extension("X-Resource").opcode, specs=specs).ids
+        found = x.wait(asked).ids if asked else ()
     except Refused:
         return None
     return next((entry.value[0] for entry in found if entry.value), None) or None
+
+
+def owner_pid(x: Connection, window: int) -> int | None:
+    return pid_in(x, post_owner(x, window))

@@ -15,7 +15,7 @@ from Xlib.protocol import request as core
 from deskbrid.backends.ports import SECRET_HINT, TEXT, OnRead
 from deskbrid.backends.selections import names_to_offer
 from deskbrid.backends.x11.connection import Connection
-from deskbrid.backends.x11.properties import numbers_in, owner_pid, post_get
+from deskbrid.backends.x11.properties import Value, owner_pid, post_get
 from deskbrid.backends.x11.transport import Refused
 
 _ABANDONED_SECONDS = 30
@@ -50,7 +50,7 @@ class SelectionOwner:
         self.offers: dict[int, Offer] = {}
         self._transfers: dict[tuple[int, int], _Transfer] = {}
         x.on(X.SelectionRequest, event.SelectionRequest, self._on_request)
-        x.on(X.PropertyNotify, event.PropertyNotify, self._on_property)
+        x.on_property(self._on_property)
         x.on(X.DestroyNotify, event.DestroyNotify, self._on_destroy)
 
     def _on_request(self, asked: Any) -> None:
@@ -58,7 +58,7 @@ class SelectionOwner:
         place = asked.property or asked.target
         offer = self.offers.get(asked.selection)
         if offer and asked.target == self._x.atom("MULTIPLE"):
-            done = self._convert_several(offer, asked.requestor, place)
+            done = bool(asked.property) and self._convert_several(offer, asked.requestor, place)
         else:
             done = bool(offer and self._convert(offer, asked.requestor, asked.target, place))
         fields = asked.time, asked.requestor, asked.selection, asked.target, place if done else 0
@@ -66,10 +66,11 @@ class SelectionOwner:
 
     def _convert_several(self, offer: Offer, reader: int, place: int) -> bool:
         with contextlib.suppress(Refused):
-            pairs = list(numbers_in(self._x.wait(post_get(self._x, reader, place))))
+            pairs = list(Value(self._x, post_get(self._x, reader, place)).numbers)
             for index in range(1, len(pairs), 2):
                 if not self._convert(offer, reader, pairs[index - 1], pairs[index]):
-                    pairs[index] = X.NONE
+                    # ICCCM marks a failure on the target, and the toolkits on the property.
+                    pairs[index - 1] = pairs[index] = X.NONE
             self._put(reader, place, self._x.atom("ATOM_PAIR"), pairs)
             return True
         return False
@@ -104,16 +105,15 @@ class SelectionOwner:
         self._x.select_events(reader, X.PropertyChangeMask | X.StructureNotifyMask)
         self._put(reader, place, self._x.atom("INCR"), [len(data)])
 
-    def _on_property(self, change: Any) -> None:
-        key = change.window, change.atom
-        if change.state == X.PropertyDelete and (transfer := self._transfers.get(key)):
+    def _on_property(self, reader: int, place: int, state: int) -> None:
+        if state == X.PropertyDelete and (transfer := self._transfers.get((reader, place))):
             size = self._x.screen.request_bytes
             piece, transfer.rest = bytes(transfer.rest[:size]), transfer.rest[size:]
             transfer.touched = time.monotonic()
             if not piece:
-                del self._transfers[key]
-                self._report_read(transfer.offer, change.window)
-            self._put(change.window, change.atom, transfer.kind, piece)
+                del self._transfers[reader, place]
+                self._report_read(transfer.offer, reader)
+            self._put(reader, place, transfer.kind, piece)
 
     def _on_destroy(self, change: Any) -> None:
         self._transfers = {key: t for key, t in self._transfers.items() if key[0] != change.window}

@@ -14,9 +14,9 @@ from Xlib.protocol import request as core
 
 from deskbrid import waiting
 from deskbrid.backends import selections
-from deskbrid.backends.ports import TEXT, TEXT_NAMES
+from deskbrid.backends.ports import TEXT
 from deskbrid.backends.x11.connection import Connection
-from deskbrid.backends.x11.properties import bytes_in, post_get
+from deskbrid.backends.x11.properties import Value, decode, post_get
 from deskbrid.protocol import limits
 
 _KEPT_WINDOWS = 16
@@ -47,7 +47,7 @@ class SelectionReader:
         self._answer: int | None = None
         self._piece_is_ready = self._owner_changed = False
         x.on(X.SelectionNotify, event.SelectionNotify, self._on_answer)
-        x.on(X.PropertyNotify, event.PropertyNotify, self._on_property)
+        x.on_property(self._on_property)
         x.on(start_xfixes(x), xfixes.SelectionNotify, self._on_new_owner)
 
     def mime_types(self) -> list[str]:
@@ -56,11 +56,16 @@ class SelectionReader:
 
     def read(self, mime_type: str) -> bytes | None:
         with self._taking_turn() as until:
-            if mime_type == TEXT:
-                mime_type = selections.name_to_ask_for(TEXT, self._targets(until))
-            kind, data = self._convert(mime_type, until)
-        if kind == Xatom.STRING and mime_type in TEXT_NAMES:
-            return data.decode("latin-1").encode()
+            if mime_type != TEXT:
+                kind, data = self._convert(mime_type, until)
+                return data if kind else None
+            targets = self._targets(until)
+            target = selections.name_to_ask_for(TEXT, targets)
+            if target == "STRING" and "COMPOUND_TEXT" in targets:
+                target = "COMPOUND_TEXT"  # It holds more than Latin-1.
+            kind, data = self._convert(target, until)
+            if kind in (Xatom.STRING, self._x.atom("COMPOUND_TEXT")):
+                return decode(self._x, kind, data).encode()
         return data if kind else None
 
     @contextlib.contextmanager
@@ -100,28 +105,30 @@ class SelectionReader:
                 return self._collect(self._answer) if self._answer else (X.NONE, b"")
 
     def _collect(self, place: int) -> tuple[int, bytes]:
-        reply = self._take(place)
-        if reply.property_type != self._x.atom("INCR"):
-            return reply.property_type, bytes_in(reply)
+        piece = self._take(place)
+        if piece.kind != self._x.atom("INCR"):
+            return piece.kind, piece.data
         pieces: list[bytes] = []
         size = 0
         while True:
             if not self._x.handle_events_until(lambda: self._piece_is_ready, waiting.deadline()):
                 raise selections.owner_stalled()
-            reply = self._take(place)
-            if reply.property_type and not bytes_in(reply):
-                return reply.property_type, b"".join(pieces)
-            pieces.append(bytes_in(reply))
-            if (size := size + len(pieces[-1])) > limits.CLIPBOARD_BYTES:
+            piece = self._take(place)
+            if piece.kind and not piece.data:
+                return piece.kind, b"".join(pieces)
+            pieces.append(piece.data)
+            if (size := size + len(piece.data)) > limits.CLIPBOARD_BYTES:
                 raise selections.too_large()
 
-    def _take(self, place: int) -> Any:
+    def _take(self, place: int) -> Value:
         self._piece_is_ready = False
         words = limits.CLIPBOARD_BYTES // 4
-        reply = self._x.wait(post_get(self._x, self._windows[-1], place, words=words, delete=True))
-        if reply.bytes_after:
+        piece = Value(
+            self._x, post_get(self._x, self._windows[-1], place, words=words, delete=True)
+        )
+        if not piece.is_whole:
             raise selections.too_large()
-        return reply
+        return piece
 
     def _new_window(self) -> int:
         """A window for each request keeps a late answer from passing for the next one's.
@@ -138,10 +145,8 @@ class SelectionReader:
         if answer.requestor == self._windows[-1]:
             self._answer = answer.property
 
-    def _on_property(self, change: Any) -> None:
-        self._piece_is_ready |= (
-            change.window == self._windows[-1] and change.state == X.PropertyNewValue
-        )
+    def _on_property(self, window: int, _: int, state: int) -> None:
+        self._piece_is_ready |= window == self._windows[-1] and state == X.PropertyNewValue
 
     def _on_new_owner(self, change: Any) -> None:
         self._owner_changed |= change.window == self._windows[-1]

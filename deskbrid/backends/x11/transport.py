@@ -28,6 +28,19 @@ class Refused(BackendError):
     """An X protocol error. Most mean that a window went away meanwhile."""
 
 
+class Pending:
+    """A request that is too frequent to be worth python-xlib's encoding and parsing."""
+
+    _data: bytes | None = None
+    _error: Exception | None = None
+
+    def _parse_response(self, reply: bytes) -> None:
+        self._data = reply
+
+    def _set_error(self, error: Exception) -> None:
+        self._error = error
+
+
 @dataclass(frozen=True)
 class Screen:
     root: int
@@ -37,6 +50,8 @@ class Screen:
     little_endian: bool
     vendor: str
     release: int
+    #: As it was when we connected.
+    millimetres_per_pixel: float
     #: The most data that fits in one request.
     request_bytes: int
 
@@ -101,6 +116,14 @@ class Transport(Channel):
         self._outgoing += request
         self._serial = (self._serial + 1) & 0xFFFF
 
+    def post_encoded(self, request: bytes) -> Pending:
+        self.send_encoded(request)
+        self._awaited[self._serial] = pending = Pending()
+        return pending
+
+    def reply_to(self, pending: Pending) -> bytes:
+        return pending._data or bytes(self.wait(pending)._data)
+
     def wait(self, request: Any) -> Any:
         """The request, with the fields of its reply."""
         until = self.deadline()
@@ -149,6 +172,7 @@ def _describe_screen(setup: Any, number: int) -> Screen:
         red_mask=next(v.red_mask for v in visuals if v.visual_id == screen.root_visual),
         little_endian=setup.image_byte_order == 0,
         vendor=setup.vendor,
+        millimetres_per_pixel=screen.height_in_mms / screen.height_in_pixels,
         release=setup.release_number,
         request_bytes=setup.max_request_length * 4 - _PACKET_BYTES,
     )

@@ -14,9 +14,8 @@ from deskbrid.backends.ports import (
     WindowStates,
     Workspaces,
 )
-from deskbrid.backends.x11.managed import ManagedWindow
+from deskbrid.backends.x11.managed import ManagedWindow, xid_of
 from deskbrid.backends.x11.mirror import Mirror
-from deskbrid.backends.x11.properties import Properties
 from deskbrid.backends.x11.work_area import work_area
 from deskbrid.protocol.errors import NotFound, timed_out
 from deskbrid.protocol.records import Monitor, Rect, Window, Workspace
@@ -50,7 +49,7 @@ class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces, Surfaces):
         gaps: dict[type | str, str] = dict.fromkeys(PORTS, absent if manager is None else "")
         for action, hint in _HINTS_NEEDED.items():
             lacking = f"The window manager {manager} does not support {hint}."
-            gaps[action] = "" if root.has("_NET_SUPPORTED", hint) else lacking
+            gaps[action] = "" if root["_NET_SUPPORTED"].has(hint) else lacking
         return gaps
 
     def is_minimized(self, window: ManagedWindow) -> bool:
@@ -61,7 +60,7 @@ class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces, Surfaces):
 
     def frame_of(self, window: ManagedWindow) -> Rect:
         # An earlier manager may have left its own extents behind.
-        sets_extents = self._mirror.root.has("_NET_SUPPORTED", "_NET_FRAME_EXTENTS")
+        sets_extents = self._mirror.root["_NET_SUPPORTED"].has("_NET_FRAME_EXTENTS")
         return window.visible_frame(manager_sets_extents=sets_extents)
 
     def workspace_id(self, index: int, name: str) -> int:
@@ -90,6 +89,9 @@ class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces, Surfaces):
 
     def minimize(self, window: Window) -> None:
         with self._changing(window) as managed:
+            if managed.is_in("SHADED"):
+                # Some managers call every shaded window hidden, so the change would not show.
+                self._set_state(managed, _REMOVE, "SHADED")
             self._tell(managed.xid, "WM_CHANGE_STATE", Xutil.IconicState)
             # Openbox ignores that for a window on another workspace, and takes this.
             self._set_state(managed, _ADD, "HIDDEN")
@@ -130,9 +132,7 @@ class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces, Surfaces):
 
     def size_step(self, window: Window) -> int:
         with self._x:
-            hints = Properties(self._x, self._managed(window).xid, ["WM_NORMAL_HINTS"]).fetch()
-        values = hints.numbers("WM_NORMAL_HINTS")
-        return max(values[9:11], default=0) if values and values[0] & Xutil.PResizeInc else 0
+            return self._managed(window).size_step
 
     def surface(self, window: Window) -> Surface:
         with self._x:
@@ -165,7 +165,7 @@ class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces, Surfaces):
         raise NotFound(f"Workspace {workspace_id} has gone.")
 
     def _managed(self, window: Window) -> ManagedWindow:
-        managed = self._mirror.managed.get(int(window["native_id"], 16))
+        managed = self._mirror.managed.get(xid_of(window))
         if managed is None or managed.id != window["id"]:
             raise NotFound(f"The window {window['id']} has closed.")
         return managed

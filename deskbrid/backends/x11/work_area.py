@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from Xlib.protocol import request as core
 
+from deskbrid.backends.x11 import properties
 from deskbrid.backends.x11.connection import Connection
-from deskbrid.backends.x11.properties import Properties
 from deskbrid.backends.x11.transport import Refused
 from deskbrid.protocol.geometry import edges, from_edges, overlap, rect
 from deskbrid.protocol.records import Monitor, Rect
@@ -17,24 +17,24 @@ _STRUTS = ("_NET_WM_STRUT_PARTIAL", "_NET_WM_STRUT")
 def work_area(x: Connection, windows: Iterable[int], monitor: Monitor) -> Rect:
     size = x.ask(core.GetGeometry, drawable=x.root)
     area = from_edges(*edges(monitor))
-    desktop = Properties(x, x.root, ["_NET_CURRENT_DESKTOP"]).fetch().number("_NET_CURRENT_DESKTOP")
+    desktop = properties.get(x, x.root, "_NET_CURRENT_DESKTOP").number or 0
     # _NET_WORKAREA is one rectangle for all monitors, so it is right only for a sole one.
     # Mutter, whose panels are not windows, lists a rectangle for each.
     is_sole = area == rect(0, 0, size.width, size.height)
-    name = "_NET_WORKAREA" if is_sole else f"_GTK_WORKAREAS_D{desktop or 0}"
-    values = Properties(x, x.root, [name]).fetch().numbers(name)
+    name = "_NET_WORKAREA" if is_sole else f"_GTK_WORKAREAS_D{desktop}"
+    values = properties.get(x, x.root, name).numbers
     listed = [rect(*values[start : start + 4]) for start in range(0, len(values) - 3, 4)]
     if is_sole:
-        listed = listed[desktop or 0 :]
+        listed = listed[desktop:]
     if stated := next(filter(None, (overlap(area, each) for each in listed)), None):
         return stated
-    struts = [Properties(x, window, _STRUTS) for window in windows]
+    struts = [properties.Properties(x, window, _STRUTS) for window in windows]
     for strut in struts:
         strut.post()
     for strut in struts:
         with contextlib.suppress(Refused):
             strut.collect()
-            if reserved := strut.numbers(_STRUTS[0]) or strut.numbers(_STRUTS[1]):
+            if reserved := strut[_STRUTS[0]].numbers or strut[_STRUTS[1]].numbers:
                 area = _without(area, reserved, size.width, size.height)
     return area
 
