@@ -276,6 +276,9 @@ class Idle(Port):
 
 
 class ScreenLock(Port):
+    #: If not, screen savers and logind are asked as well.
+    sees_every_lock = True
+
     @abstractmethod
     def is_locked(self) -> bool:
         """Asked before each input and capture, and between runs of typed text."""

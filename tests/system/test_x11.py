@@ -9,7 +9,7 @@ import psutil
 import pytest
 from PIL import Image
 
-from deskbrid import BackendError, Client, NotFound, NotSupported
+from deskbrid import BackendError, Client, NotFound, NotSupported, PermissionDenied
 from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon, next_event
 from tests.rigs.pictures import RED, box_of, differing_box
@@ -58,6 +58,56 @@ while x.XNextEvent(display, event) == 0:
         if keysym.value >> 24:
             print(chr(keysym.value & 0xFFFFFF), end="", flush=True)
 """
+_A_CLIENT = """
+import signal, sys, Xlib.display, Xlib.protocol.event
+display = Xlib.display.Display()
+root = display.screen().root
+window = root.create_window(0, 0, 1, 1, 0, 0)
+atom = lambda name: display.intern_atom(name.encode())
+def ready():
+    display.sync()
+    print(flush=True)
+"""
+_HEIR = f"""{_A_CLIENT}
+root.change_property(atom("_NET_SUPPORTING_WM_CHECK"), 33, 32, [window.id])
+ready()
+signal.pause()
+"""
+# As xscreensaver 6.17 does. The real one refuses to lock for root.
+_XSCREENSAVER = f"""{_A_CLIENT}
+root.grab_keyboard(True, 1, 1, 0)
+root.change_property(atom("_SCREENSAVER_STATUS"), 19, 32, [atom(sys.argv[1]), 0, 0])
+ready()
+signal.pause()
+"""
+_MOTIF_OWNER = rf"""{_A_CLIENT}
+texts = {{"STRING": b"\xe9 ??", "COMPOUND_TEXT": b"\xe9 \x1b-L\xb4\xd0", "text/x-żółw": b"turtle"}}
+texts = {{atom(name): text for name, text in texts.items()}}
+window.set_selection_owner(atom("CLIPBOARD"), 0)
+ready()
+while (asked := display.next_event()).type == 30:
+    answer = (asked.target, 8, texts[asked.target]) if asked.target in texts else (4, 32, [*texts])
+    asked.requestor.change_property(asked.property, *answer)
+    asked.requestor.send_event(Xlib.protocol.event.SelectionNotify(**{{**asked._data, "type": 31}}))
+"""
+_MULTIPLE_READER = f"""{_A_CLIENT}
+window.change_property(atom("P"), atom("ATOM_PAIR"), 32, [31, atom("A"), atom("PIXMAP"), atom("B")])
+window.convert_selection(atom("CLIPBOARD"), atom("MULTIPLE"), atom("P"), 0)
+display.next_event()
+pairs, text = (window.get_full_property(atom(name), 0).value for name in "PA")
+print([*map(bool, pairs)], text)
+"""
+# Changes some of XKB's controls, and prints all that are on.
+_XKB_CONTROLS = """
+import ctypes, sys
+x = ctypes.CDLL("libX11.so.6")
+x.XOpenDisplay.restype = x.XkbGetMap.restype = ctypes.c_void_p
+display = ctypes.c_void_p(x.XOpenDisplay(None))
+x.XkbChangeEnabledControls(display, 0x100, *map(int, sys.argv[1:]))
+keyboard = ctypes.cast(x.XkbGetMap(display, 0, 0x100), ctypes.POINTER(ctypes.c_void_p))
+x.XkbGetControls(display, 1 << 31, keyboard)
+print(ctypes.cast(keyboard[2], ctypes.POINTER(ctypes.c_uint))[3])
+"""
 
 
 @contextlib.contextmanager
@@ -66,6 +116,19 @@ def running(**options):
         client = daemon.client()
         with Apps(desktop, client) as apps:
             yield desktop, client, apps
+
+
+@pytest.fixture(scope="module")
+def openbox():
+    with running() as (desktop, client, _):
+        yield desktop, client
+
+
+@pytest.fixture
+def shared(openbox):
+    """As `running`, for a test that leaves the desktop as it found it."""
+    with Apps(*openbox) as apps:
+        yield *openbox, apps
 
 
 def patched(desktop, statement):
@@ -178,11 +241,11 @@ def test_discovery_finds_the_users_only_desktop_and_never_guesses():
         ("", "", b"", ""),
     ],
 )
-def test_titles_in_odd_encodings(name, kind, raw, title):
-    with running() as (desktop, client, apps):
-        app = apps.gtk()
-        desktop.run(SYSTEM_PYTHON, "-c", _SET_TITLE, app.window["native_id"], name, kind, input=raw)
-        assert client.windows_get(app.window["native_id"])["title"] == title
+def test_titles_in_odd_encodings(shared, name, kind, raw, title):
+    desktop, client, apps = shared
+    app = apps.gtk()
+    desktop.run(SYSTEM_PYTHON, "-c", _SET_TITLE, app.window["native_id"], name, kind, input=raw)
+    assert client.windows_get(app.window["native_id"])["title"] == title
 
 
 def test_a_terminal_title_outside_latin_1():
@@ -328,24 +391,24 @@ def test_a_wrong_cookie_is_explained():
             daemon.client().windows_list()
 
 
-def test_the_caps_lock_key_toggles_the_lock():
-    with running() as (desktop, client, _):
-        for state in ("on", "off"):
-            client.input_keyboard("key", key="capslock")
-            assert f"Caps Lock:   {state}" in desktop.output("xset", "q")
+def test_the_caps_lock_key_toggles_the_lock(shared):
+    desktop, client, _ = shared
+    for state in ("on", "off"):
+        client.input_keyboard("key", key="capslock")
+        assert f"Caps Lock:   {state}" in desktop.output("xset", "q")
 
 
-def test_text_that_a_menu_or_nothing_would_get_is_refused():
-    with running() as (_, client, apps):
-        with pytest.raises(NotFound, match="No window has the focus"):
-            client.input_keyboard("type", text="lost")
-        wanted, other = apps.gtk(), apps.gtk()
-        other.open_menu()
-        with pytest.raises(BackendError, match="grabbed"):
-            client.input_keyboard("type", text="secret", window_id=other.id)
-        client.input_keyboard("key", key="Escape", window_id=other.id)
-        client.input_keyboard("type", text="now", window_id=wanted.id)
-        becomes(wanted.text, "now")
+def test_text_that_a_menu_or_nothing_would_get_is_refused(shared):
+    _, client, apps = shared
+    with pytest.raises(NotFound, match="No window has the focus"):
+        client.input_keyboard("type", text="lost")
+    wanted, other = apps.gtk(), apps.gtk()
+    other.open_menu()
+    with pytest.raises(BackendError, match="grabbed"):
+        client.input_keyboard("type", text="secret", window_id=other.id)
+    client.input_keyboard("key", key="Escape", window_id=other.id)
+    client.input_keyboard("type", text="now", window_id=wanted.id)
+    becomes(wanted.text, "now")
 
 
 def test_no_borrowed_key_follows_the_focus_elsewhere():
@@ -375,3 +438,92 @@ def test_sigterm_during_a_loan_puts_the_keymap_back():
             until(lambda: desktop.keymap() != before)
             daemon.stop()
         assert desktop.keymap() == before
+
+
+def test_a_dead_managers_window_id_is_taken_by_an_app():
+    with running(manager=None) as (desktop, client, _):
+        app = desktop.start(SYSTEM_PYTHON, "-c", _HEIR, stdout=subprocess.PIPE)
+        assert app.stdout.readline()
+        with pytest.raises(NotSupported, match="No window manager"):
+            client.windows_list()
+
+
+def test_a_shaded_window_can_be_minimised(shared):
+    desktop, client, apps = shared
+    app = apps.gtk()
+    desktop.run("wmctrl", "-ir", app.window["native_id"], "-b", "add,shaded")
+    until(lambda: client.windows_get(app.id)["geometry"]["height"] < 50)
+    assert not client.windows_get(app.id)["is_minimized"]
+    assert client.windows_minimize(app.id)["is_minimized"]
+
+
+@pytest.mark.parametrize("bit", [2, 4], ids=["slow keys", "bounce keys"])
+def test_text_is_exact_under_an_accessibility_filter(shared, bit):
+    desktop, client, apps = shared
+    app = apps.gtk()
+    before = desktop.output(SYSTEM_PYTHON, "-c", _XKB_CONTROLS, bit, bit)
+    client.input_keyboard("type", text="Hello, Aaron żż")
+    client.input_keyboard("key", key="BackSpace")
+    client.input_keyboard("key", key="BackSpace")
+    client.input_keyboard("down", key="shift")
+    held = app.held()
+    client.input_keyboard("up", key="shift")
+    assert desktop.output(SYSTEM_PYTHON, "-c", _XKB_CONTROLS, 0, 0) == before
+    desktop.run(SYSTEM_PYTHON, "-c", _XKB_CONTROLS, bit, 0)
+    assert (app.text(), len(held), app.held()) == ("Hello, Aaron ", 1, [])
+
+
+def test_text_is_exact_while_a_held_key_shifts_the_layout(shared):
+    desktop, client, apps = shared
+    app = apps.gtk()
+    desktop.run("setxkbmap", "us,ru", "-option", "grp:switch")
+    desktop.physical_key(100, True)
+    client.input_keyboard("type", text="Yes, Да.")
+    desktop.physical_key(100, False)
+    desktop.reset()
+    becomes(app.text, "Yes, Да.")
+
+
+def test_old_owners_encodings(shared):
+    desktop, client, _ = shared
+    owner = desktop.start(SYSTEM_PYTHON, "-c", _MOTIF_OWNER, stdout=subprocess.PIPE)
+    assert owner.stdout.readline()
+    assert client.clipboard_read()["text"] == "é Да"
+    assert client.clipboard_read(mime_type="text/x-żółw")["text"] == "turtle"
+
+
+def test_multiple_marks_what_it_could_not_convert(shared):
+    desktop, client, _ = shared
+    client.clipboard_write("é")
+    answer = desktop.output(SYSTEM_PYTHON, "-c", _MULTIPLE_READER)
+    assert answer == "[True, True, False, False] b'\\xe9'\n"
+
+
+def test_nothing_reaches_i3locks_prompt(shared):
+    desktop, client, apps = shared
+    app, locker = apps.gtk(), desktop.start("i3lock", "--nofork", "--color", "ff0000")
+    until(lambda: desktop.screen().getpixel((0, 0)) == RED)
+    with Daemon(desktop) as later:
+        for each in (client, later.client()):
+            with pytest.raises(PermissionDenied, match="locked"):
+                each.input_keyboard("type", text="wrong\n")
+    end(locker)
+    until(lambda: desktop.screen().getpixel((0, 0)) != RED)
+    client.input_keyboard("type", text="free", window_id=app.id)
+    becomes(app.text, "free")
+
+
+@pytest.mark.parametrize("state", ["BLANK", "LOCK", "AUTH"])
+def test_xscreensavers_status_counts_while_it_has_the_keyboard(shared, state):
+    desktop, client, _ = shared
+
+    def is_free():
+        with contextlib.suppress(PermissionDenied):
+            return bool(client.input_mouse("move", 5, 5))
+        return False
+
+    saver = desktop.start(SYSTEM_PYTHON, "-c", _XSCREENSAVER, state, stdout=subprocess.PIPE)
+    assert saver.stdout.readline()
+    assert is_free() == (state == "BLANK")
+    end(saver)
+    until(is_free)

@@ -75,6 +75,12 @@ def test_settings(desktop, client):
     assert arrangement(desktop)[1].endswith("+800+0")
 
 
+def test_a_new_resolution_keeps_the_dots_per_inch(desktop, client):
+    desktop.run("xrandr", "--dpi", "144")
+    client.monitor_set_resolution("DUMMY0", 800, 600)
+    assert re.search(r"14[3-5]x14[3-5] dots per inch", desktop.output("xdpyinfo"))
+
+
 def test_what_cannot_be_done_changes_nothing(desktop, client):
     before = arrangement(desktop)
     with pytest.raises(InvalidParams, match="800x600@60"):

@@ -17,6 +17,7 @@ from deskbrid.backends.x11.mirror import Dialect, Mirror
 from deskbrid.backends.x11.monitor_settings import RandrSettings
 from deskbrid.backends.x11.monitors import RandrMonitors
 from deskbrid.backends.x11.pointer import XtestPointer
+from deskbrid.backends.x11.screen_lock import X11Lock
 from deskbrid.backends.x11.windows import PORTS, EwmhWindows
 from deskbrid.protocol.errors import NotSupported
 
@@ -38,7 +39,7 @@ def attach(
         return connections.enter_context(contextlib.closing(Connection(address)))
 
     def choose_dialect(mirror: Mirror) -> Dialect:
-        is_i3 = mirror.manager == "i3" and mirror.root.text("I3_SOCKET_PATH")
+        is_i3 = mirror.manager == "i3" and mirror.root["I3_SOCKET_PATH"].text
         part = (I3Windows if is_i3 else EwmhWindows)(mirror)
         desktop.parts.update(dict.fromkeys(PORTS, part))
         desktop.gaps.update(part.gaps())
@@ -60,6 +61,7 @@ def attach(
                 "To drive just its X apps, set DESKBRID_DESKTOP=x11."
             )
         desktop.add(monitors)
+        desktop.add(X11Lock(x))
         desktop.try_to_add([ports.MonitorSettings], lambda: RandrSettings(monitors))
         desktop.try_to_add([ports.Idle], lambda: SyncIdle(x, observer, options.idle_seconds))
         desktop.try_to_add(
