@@ -17,7 +17,7 @@ PHOTOGRAPH = Path("/usr/share/backgrounds/picosdeeuropa_by_Aitzol_Berasategi.jpg
 
 
 def prose(length):
-    return (PROSE * length)[:length]
+    return (PROSE * (length // len(PROSE) + 1))[:length]
 
 
 def open_terminals(desktop, client, count, *terminal):
