@@ -88,7 +88,7 @@ def buttons():
     lines = [Gtk.Box() for _ in range(int(sys.argv[3]) // 50)]
     for number in range(50 * len(lines)):
         lines[number // 50].add(button(f"B{number}"))
-    return Gtk.ScrolledWindow(child=column(*lines))
+    return Gtk.ScrolledWindow(child=column(*lines, Gtk.Entry(placeholder_text="Initials")))
 
 
 def rows():
