@@ -107,7 +107,7 @@ def screenshot(
     shown, clipped, window = find_target(desktop, monitor, region, window_id)
     marked = None
     if marks:
-        from deskbrid.ui.marks import Marks
+        from deskbrid.ui.seeing.marks import Marks
 
         marked = Marks(desktop, services[Accessibility], window, shown)
     with capture.capture(shown) as frame:

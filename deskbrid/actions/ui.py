@@ -19,7 +19,7 @@ from deskbrid.ui.roles import ROLES
 from deskbrid.ui.service import Accessibility
 
 if TYPE_CHECKING:
-    from deskbrid.ui.hands import Hands
+    from deskbrid.ui.acting.hands import Hands
 
 _NAME_HELP = "The element's text or visible label, or the start of some of its words"
 Name = Annotated[str, Param(_NAME_HELP)]
@@ -65,27 +65,6 @@ def check_locator(**given: object) -> None:
         raise InvalidParams("name must hold more than white space.")
 
 
-def present_matches(
-    desktop: Desktop,
-    accessibility: Accessibility,
-    /,
-    *,
-    name: Name | None = None,
-    role: RoleName | None = None,
-    nth: Nth | None = None,
-    ref: Ref | None = None,
-    window_id: WindowId | None = None,
-) -> list[Element] | None:
-    """A locator's matches at this moment. None if there is none, but an app did not answer.
-
-    Inside `accessibility.listening()`, changes in apps call `waiting.wake`.
-    """
-    from deskbrid.ui import locator, scene
-
-    wanted = locator.Locator(ref, name, role, nth, window_id)
-    return locator.present_matches(scene.Scene(desktop, accessibility), wanted)
-
-
 @action("ui.snapshot", effect="read", example={"window_id": "mousepad"}, modules=JEEPNEY)
 def snapshot(
     desktop: Desktop,
@@ -111,9 +90,9 @@ def snapshot(
     another window has the focus by then, that is given whole. A window with no accessibility
     tree is read by OCR. Passwords never appear.
     """
-    from deskbrid.ui import looking, scene
+    from deskbrid.ui.seeing import elements, scene, snapshot
 
-    taken = looking.take(scene.Scene(desktop, accessibility), window_id, max_nodes, since)
+    taken = snapshot.take(scene.Scene(desktop, accessibility), window_id, max_nodes, since)
     result: Snapshot = {
         "snapshot_id": taken.snapshot_id,
         "window_id": taken.view.window["id"],
@@ -122,7 +101,7 @@ def snapshot(
     }
     if format == "text":
         return {**result, "text": taken.text()}
-    result["elements"] = scene.elements_of(taken.view, [entry.node for entry in taken.entries])
+    result["elements"] = elements.elements_of(taken.view, [entry.node for entry in taken.entries])
     return {**result, "removed": taken.gone} if taken.before is not None else result
 
 
@@ -144,11 +123,11 @@ def find(
     Without window_id the focused window is tried, then all. An exact name beats a partial one,
     and a field beats the label that names it. It waits 5 seconds unless timeout_ms says otherwise.
     """
-    from deskbrid.ui import locator, scene
+    from deskbrid.ui.seeing import elements, locator, scene
 
     wanted = locator.Locator(ref, name, role, nth, window_id)
     found = locator.wait_for(scene.Scene(desktop, accessibility), wanted, locator.Need(), many=True)
-    return scene.as_elements(found.matches)
+    return elements.as_elements(found.matches)
 
 
 @action(
@@ -171,18 +150,19 @@ def get_text(
     It finds the element as ui.click does. A password field is refused. truncated is there if
     only part was read, as of a long list.
     """
-    from deskbrid.ui import locator, scene, texts
+    from deskbrid.ui.seeing import contents, locator, scene
 
     wanted = locator.Locator(ref, name, role, nth, window_id)
     view, node = locator.one(scene.Scene(desktop, accessibility), wanted, locator.Need())
-    result: ElementText = {"text": texts.text_of(view, node), "source": view.source}
+    result: ElementText = {"text": contents.text_of(view, node), "source": view.source}
     return {**result, "truncated": True} if any(each.unread for each in node.walk()) else result
 
 
 def _hands(
     desktop: Desktop, accessibility: Accessibility, gestures: Gestures, hub: EventHub
 ) -> "Hands":
-    from deskbrid.ui import hands, scene
+    from deskbrid.ui.acting import hands
+    from deskbrid.ui.seeing import scene
 
     return hands.Hands(scene.Scene(desktop, accessibility), gestures, hub)
 
@@ -209,7 +189,8 @@ def click(
     all. It uses the element's own action if there is one, and otherwise the pointer. In a window
     with no accessibility tree, OCR finds the text, and source says so.
     """
-    from deskbrid.ui import clicking, locator
+    from deskbrid.ui.acting import clicking
+    from deskbrid.ui.seeing import locator
 
     hands = _hands(desktop, accessibility, gestures, hub)
     wanted = locator.Locator(ref, name, role, nth, window_id)
@@ -251,7 +232,8 @@ def set_text(
     It finds the element as ui.click does. A spin button or slider takes a number. If the app
     then holds something else, that is an error.
     """
-    from deskbrid.ui import locator, texts
+    from deskbrid.ui.acting import texts
+    from deskbrid.ui.seeing import locator
 
     hands = _hands(desktop, accessibility, gestures, hub)
     wanted = locator.Locator(ref, name, role, nth, window_id)
@@ -284,7 +266,8 @@ def select(
 
     It finds the list as ui.click does. The reply is the list, with the option as its value.
     """
-    from deskbrid.ui import locator, selecting
+    from deskbrid.ui.acting import selecting
+    from deskbrid.ui.seeing import locator
 
     hands = _hands(desktop, accessibility, gestures, hub)
     wanted = locator.Locator(ref, name, role, nth, window_id)
@@ -321,7 +304,7 @@ def choose_file(
     It returns once the dialog has closed. Saving over a file takes overwrite, which also
     answers the app's question about that.
     """
-    from deskbrid.ui import file_dialogs
+    from deskbrid.ui.acting import file_dialogs
 
     hands = _hands(desktop, accessibility, gestures, hub)
     dialog = file_dialogs.choose(hands, path := os.path.normpath(path), window_id, overwrite)

@@ -6,7 +6,7 @@ from typing import Any
 
 from deskbrid import waiting
 from deskbrid.actions.common import WindowId
-from deskbrid.actions.ui import Name, Nth, Ref, RoleName, check_locator, present_matches
+from deskbrid.actions.ui import Name, Nth, Ref, RoleName, check_locator
 from deskbrid.backends.desktop import Desktop
 from deskbrid.backends.ports import Windows
 from deskbrid.host.bus.buses import JEEPNEY
@@ -20,9 +20,10 @@ _RECHECK_SECONDS = 0.25
 _about_an_element = partial(condition, acts_as="ui.find", check=check_locator, modules=JEEPNEY)
 
 
-def _await(
-    desktop: Desktop, accessibility: Accessibility, exists: bool, **locator: Any
-) -> Attempts:
+def _await(desktop: Desktop, accessibility: Accessibility, exists: bool, *wanted: Any) -> Attempts:
+    from deskbrid.ui.seeing.locator import Locator, present_matches
+    from deskbrid.ui.seeing.scene import Scene
+
     def sees_change(seconds: float) -> bool:
         def is_due() -> bool:
             return accessibility.changes != seen and monotonic() >= rested
@@ -32,7 +33,7 @@ def _await(
     with accessibility.listening():
         while True:
             seen, began = accessibility.changes, monotonic()
-            found = present_matches(desktop, accessibility, **locator)
+            found = present_matches(Scene(desktop, accessibility), Locator(*wanted))
             if found is not None and bool(found) == exists:
                 return found or True
             # An app that never stops changing must still get half of the time.
@@ -54,8 +55,7 @@ def element_exists(
     window_id: WindowId | None = None,
 ) -> Attempts:
     """A locator has matches. The value is as from ui.find."""
-    locator = {"name": name, "role": role, "nth": nth, "ref": ref, "window_id": window_id}
-    return _await(desktop, accessibility, True, **locator)
+    return _await(desktop, accessibility, True, ref, name, role, nth, window_id)
 
 
 @_about_an_element("element_gone")
@@ -72,5 +72,4 @@ def element_gone(
     window_id: WindowId | None = None,
 ) -> Attempts:
     """A locator has none, and no app is too busy to say so. The value is true."""
-    locator = {"name": name, "role": role, "nth": nth, "ref": ref, "window_id": window_id}
-    return _await(desktop, accessibility, False, **locator)
+    return _await(desktop, accessibility, False, ref, name, role, nth, window_id)

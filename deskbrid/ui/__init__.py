@@ -1,1 +1,4 @@
-"""Acting by meaning: accessibility trees, snapshots and locators."""
+"""Acting by meaning: accessibility trees, snapshots and locators.
+
+Each folder uses only those before it: `bus`, `tree`, `seeing`, `acting`.
+"""

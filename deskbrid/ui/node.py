@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from deskbrid.protocol.errors import NotSupported
+from deskbrid.protocol.geometry import overlap
 from deskbrid.protocol.records import Rect, Window
-from deskbrid.ui import atspi, roles
+from deskbrid.ui import roles
+from deskbrid.ui.bus import atspi
 
 if TYPE_CHECKING:
-    from deskbrid.ui.apps import App
+    from deskbrid.ui.bus.apps import App
     from deskbrid.vision.text import Reading
 
 #: The least and the most.
@@ -99,6 +101,12 @@ class Node:
     def is_in_popup(self) -> bool:
         return self.role != "textbox" and any(above.is_popup for above in self.ancestors())
 
+    @property
+    def entry(self) -> "Node":
+        """The textbox inside a combobox, or else the element itself."""
+        inside = self.children if self.role == "combobox" else ()
+        return next((child for child in inside if child.role == "textbox"), self)
+
     def ancestors(self) -> Iterator["Node"]:
         above = self.parent
         while above:
@@ -151,7 +159,7 @@ class View:
     #: The same for single elements, where a page has a modal dialog inside it.
     shielded: dict[Node, str] = field(default_factory=dict)
     #: Every element, with those that were pruned.
-    by_path: dict[str, Node] = field(default_factory=dict)
+    by_key: dict[str, Node] = field(default_factory=dict)
 
     def blocker_of(self, node: Node) -> str | None:
         return self.shielded.get(node, self.blocked_by)
@@ -165,6 +173,16 @@ class View:
         if not self.app:
             raise NotSupported("This needs an accessibility tree, and the window has none.")
         return self.app
+
+    def visible_part(self, node: Node) -> Rect | None:
+        """Of an element, what its window and the panes that scroll it leave to be seen."""
+        area = node.bounds
+        for above in node.ancestors():
+            if above.is_popup:
+                return area
+            if area and above.is_scroller and above.bounds:
+                area = overlap(area, above.bounds)
+        return area and overlap(area, self.window["geometry"])
 
     def refresh(self, node: Node) -> bool:
         """Read an element's states again. False if it has gone."""

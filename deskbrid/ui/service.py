@@ -16,7 +16,7 @@ from deskbrid.vision.reading import ScreenReader
 
 if TYPE_CHECKING:
     from deskbrid.host.bus.connection import Connection
-    from deskbrid.ui.apps import Apps
+    from deskbrid.ui.bus.apps import Apps
 
 _REMEDY = "Install it and log in again: apt install at-spi2-core"
 _LAUNCHER = Peer("org.a11y.Bus", "The accessibility bus", _REMEDY)
@@ -74,7 +74,7 @@ class Accessibility(Service):
         self._apps: Apps | None = None
 
     def apps(self) -> "Apps":
-        from deskbrid.ui.apps import Apps
+        from deskbrid.ui.bus.apps import Apps
 
         connection = self.bus.connection()
         with self._lock:

@@ -5,12 +5,14 @@ import os
 from unittest import mock
 
 import Xlib.display
-from PIL import Image, ImageChops
+from PIL import Image
 
 from tests.bench import scenes
 from tests.bench.timing import tool
 from tests.rigs.daemon import Daemon
 from tests.rigs.x11 import X11Desktop
+
+_MOST_CHANGES = 200
 
 
 def rows(report):
@@ -18,24 +20,20 @@ def rows(report):
         with X11Desktop(size=size) as desktop, Daemon(desktop) as daemon:
             with mock.patch.dict(os.environ, desktop.env):
                 display = Xlib.display.Display()
-            change = _wallpapers(display, desktop.size)
+            change = _wallpaper(display, desktop.size)
             _screenshots(report, desktop, daemon.client(), name, change, runs)
             _differences(report, desktop, daemon.client(), name, change, runs)
             display.close()
 
 
-def _wallpapers(display, size):
-    """A callable that leaves hardly a pixel as it was."""
-    root, pixmaps = display.screen().root, []
-    photograph = Image.open(scenes.PHOTOGRAPH).convert("RGB").resize(size)
-    for picture in (photograph, ImageChops.offset(photograph, 9)):
-        pixmaps.append(root.create_pixmap(*size, 24))
-        pixmaps[-1].put_pil_image(root.create_gc(), 0, 0, picture)
-    turns = itertools.cycle(pixmaps)
+def _wallpaper(display, size):
+    """A callable that slides it, which leaves hardly a pixel as it was."""
+    root, wider = display.screen().root, (size[0] + _MOST_CHANGES, size[1])
+    pixmap, pen, offsets = root.create_pixmap(*wider, 24), root.create_gc(), itertools.count()
+    pixmap.put_pil_image(pen, 0, 0, Image.open(scenes.PHOTOGRAPH).convert("RGB").resize(wider))
 
     def change():
-        root.change_attributes(background_pixmap=next(turns))
-        root.clear_area()
+        root.copy_area(pen, pixmap, next(offsets), 0, *size, 0, 0)
         display.sync()
 
     return change

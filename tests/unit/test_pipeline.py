@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskbrid.ui import pipeline
+from deskbrid.ui.bus import pipeline
 from tests.unit.test_parsers import SEEDED, damaged, peer_that_said, texts
 
 QUERY = pipeline.Query("org.example", "Get")

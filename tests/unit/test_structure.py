@@ -70,6 +70,14 @@ def test_imports_run_one_way():
     assert wrong == []
 
 
+def test_each_folder_of_ui_uses_only_those_before_it():
+    folders = ["bus", "tree", "seeing", "acting"]
+    for number, folder in enumerate(folders):
+        later = tuple(f"deskbrid.ui.{each}." for each in folders[number + 1 :])
+        for path in (CHECKOUT / "deskbrid/ui" / folder).glob("*.py"):
+            assert [name for name in imports_of(path) if name.startswith(later)] == [], path
+
+
 def test_generated_files_are_current(tmp_path):
     subprocess.run([sys.executable, "-m", "deskbrid.generator", tmp_path], cwd=CHECKOUT, check=True)
     fresh = [path for path in tmp_path.rglob("*") if path.is_file()]

@@ -1,9 +1,12 @@
 """The calls and numbers of AT-SPI that Deskbrid uses."""
 
 import functools
+from collections.abc import Sequence
 
 from deskbrid.host.bus.remote import PROPERTIES
-from deskbrid.ui.pipeline import Query
+from deskbrid.protocol.geometry import rect
+from deskbrid.protocol.records import Rect
+from deskbrid.ui.bus.pipeline import Query
 
 ROOT = "/org/a11y/atspi/accessible/root"
 NULL = "/org/a11y/atspi/null"
@@ -12,6 +15,8 @@ PREFIX = "org.a11y.atspi."
 EMBEDDED = "\ufffc"
 #: What extents are relative to.
 SCREEN, WINDOW = 0, 1
+# GTK 3 puts what is nowhere at the least integer.
+_FARTHEST = 1 << 30
 
 
 def method(name: str, signature: str = "", *arguments: object) -> Query:
@@ -72,11 +77,11 @@ GRAB_FOCUS = method("Component.GrabFocus")
 SELECTED_CHILD = method("Selection.GetSelectedChild", "i", 0)
 EXTENTS = [method("Component.GetExtents", "u", origin) for origin in (SCREEN, WINDOW)]
 
-LABEL_FOR, LABELLED_BY = 1, 2
+LABELLED_BY = 2
 
 ACTIVE, CHECKED, DEFUNCT, EDITABLE, ENABLED = (1 << bit for bit in (1, 4, 6, 7, 8))
 EXPANDABLE, EXPANDED, FOCUSABLE, FOCUSED = (1 << bit for bit in (9, 10, 11, 12))
-MODAL, MULTI_LINE, PRESSED, SELECTABLE, SELECTED = (1 << bit for bit in (16, 17, 20, 22, 23))
+MODAL, MULTI_LINE, PRESSED, SELECTED = (1 << bit for bit in (16, 17, 20, 23))
 SENSITIVE, SHOWING, VISIBLE, INDETERMINATE = (1 << bit for bit in (24, 25, 30, 32))
 REQUIRED, INVALID, HAS_POPUP, READ_ONLY = (1 << bit for bit in (33, 36, 42, 43))
 
@@ -84,3 +89,8 @@ REQUIRED, INVALID, HAS_POPUP, READ_ONLY = (1 << bit for bit in (33, 36, 42, 43))
 def state_bits(reply: list[int] | None) -> int:
     """An element that does not answer has gone."""
     return reply[0] | reply[1] << 32 if reply else DEFUNCT
+
+
+def area(extents: Sequence[int] | None) -> Rect | None:
+    is_real = extents and extents[0] > -_FARTHEST and extents[2] > 0 and extents[3] > 0
+    return rect(*extents) if extents and is_real else None

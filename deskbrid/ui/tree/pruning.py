@@ -2,7 +2,8 @@
 
 from deskbrid.protocol.geometry import bounds, edges, overlap
 from deskbrid.protocol.records import Rect
-from deskbrid.ui import atspi, roles
+from deskbrid.ui import roles
+from deskbrid.ui.bus import atspi
 from deskbrid.ui.node import Node
 
 _KEPT_EMPTY = roles.CONTROLS | {

@@ -6,11 +6,12 @@ from typing import Any
 
 from deskbrid import waiting
 from deskbrid.protocol import limits
-from deskbrid.protocol.geometry import overlap, rect
-from deskbrid.protocol.records import Rect
-from deskbrid.ui import atspi, crowds, details, roles
-from deskbrid.ui.apps import App
+from deskbrid.protocol.geometry import overlap
+from deskbrid.ui import roles
+from deskbrid.ui.bus import atspi
+from deskbrid.ui.bus.apps import Source
 from deskbrid.ui.node import Node
+from deskbrid.ui.tree import crowds, details
 
 _DEEPEST = 150
 #: Of a table or list with more children, only those around the part on show are read.
@@ -18,19 +19,12 @@ _MOST_ITEMS = 150
 _MOST_IN_ONE_CALL = 1000
 _NODES_AT_ONCE = 1000
 _COLLECTIONS = ("table", "tree", "list")
-# GTK 3 puts what is nowhere at the least integer.
-_FARTHEST = 1 << 30
 _OWN_CLASS, _ANY_CLASS = re.compile(r"(Gtk|Adw)[A-Z]\w+"), re.compile(r"([A-Z][a-z]+){2,}")
 _UNSEEN = dict.fromkeys(map(ord, atspi.EMBEDDED + "\u200e\u200f\u2066\u2067\u2068\u2069"))
 
 
-def area(extents: Sequence[int] | None) -> Rect | None:
-    is_real = extents and extents[0] > -_FARTHEST and extents[2] > 0 and extents[3] > 0
-    return rect(*extents) if extents and is_real else None
-
-
 class Walk:
-    def __init__(self, app: App, until: float, *, with_hidden: bool = False) -> None:
+    def __init__(self, app: Source, until: float, *, with_hidden: bool = False) -> None:
         """At `until` it stops going deeper."""
         self._app, self._until, self._with_hidden = app, until, with_hidden
         self._seen: set[str] = {atspi.NULL}
@@ -72,12 +66,12 @@ class Walk:
             if parent.role in _COLLECTIONS or parent.path in self.fleeting:
                 self.fleeting.add(path)
         # GTK 4 lists only what it shows, and its early releases do not say so.
-        showing = atspi.VISIBLE if self._app.is_gtk4 else atspi.SHOWING
+        showing = atspi.VISIBLE if self._app.toolkit.is_gtk4 else atspi.SHOWING
         kept = []
         for node, state in self._app.ask_each(fresh, atspi.STATE):
             parent, node.bits = node.parent, atspi.state_bits(state)
             node.is_offscreen = not node.bits & showing
-            if self._app.is_gtk4 and parent.path and not parent.is_enabled:
+            if self._app.toolkit.is_gtk4 and parent.path and not parent.is_enabled:
                 node.bits &= ~(atspi.ENABLED | atspi.SENSITIVE)  # It tells only the widget's own.
             is_scrolled_away = parent.in_scroller and node.bits & atspi.VISIBLE
             is_wanted = not node.is_offscreen or is_scrolled_away or self._with_hidden
@@ -95,7 +89,7 @@ class Walk:
         nowhere = []
         hidden = set()
         for node, extents in self._app.ask_each(unseen, self._app.extents):
-            node.bounds = area(extents)
+            node.bounds = atspi.area(extents)
             if not node.bounds:
                 hidden.add(node)
                 if extents and min(extents[2:]) > 1 and node.parent.role == "group":
@@ -105,7 +99,7 @@ class Walk:
         fitting = set()
         for parent, extents in self._app.ask_each(list(parents), self._app.extents):
             pane = next((each for each in parent.ancestors() if each.is_scroller), None)
-            box = area(extents)
+            box = atspi.area(extents)
             if not (box and pane and pane.bounds) or overlap(box, pane.bounds) == box:
                 fitting.add(parent)
         return hidden - {node for node in nowhere if node.parent not in fitting}
@@ -120,7 +114,7 @@ class Walk:
             parent = node.parent
             parent.children.append(node)
             node.role_number, node.role = number, self._role(node, number, count)
-            if self._app.is_gtk4 and name == "GtkFileChooserWidget":
+            if self._app.toolkit.is_gtk4 and name == "GtkFileChooserWidget":
                 node.role_number = roles.FILE_CHOOSER
             node.name, node.is_password = (
                 self._clean(name or "", node.role),
@@ -149,7 +143,7 @@ class Walk:
         calls = [(node.path, self._app.extents) for node in placed]
         answers = self._app.ask(calls + [(node.path, atspi.CHILDREN) for node in parents])
         for node, extents in zip(placed, answers, strict=False):
-            node.bounds = area(extents)
+            node.bounds = atspi.area(extents)
         listed = zip(parents, answers[len(placed) :], strict=True)
         level = [(node, path) for node, children in listed for _, path in children or ()]
         for node, count in crowded:
@@ -194,7 +188,7 @@ class Walk:
         if number == roles.SECTION and node.is_editable and not parent.is_editable:
             node.bits |= atspi.MULTI_LINE
             return "textbox"  # A part of a page that is contenteditable.
-        if role == "menuitem" and child_count and self._app.toolkit == "Qt":
+        if role == "menuitem" and child_count and self._app.toolkit.is_qt:
             return "menu"
         # Qt calls a box with a border a frame.
         is_inner = number in (roles.FRAME, roles.FILE_CHOOSER) and parent.path
@@ -202,7 +196,7 @@ class Walk:
 
     def _clean(self, name: str, role: str) -> str:
         """Early GTK 4 names a widget that has no name after its class, and may say one twice."""
-        if self._app.is_gtk4:
+        if self._app.toolkit.is_gtk4:
             if (_ANY_CLASS if role in ("group", "textbox") else _OWN_CLASS).fullmatch(name):
                 return ""
             bare = name.replace("_", "", 1)
@@ -214,6 +208,6 @@ class Walk:
         """Qt calls all the items of a closed combobox showing."""
         if self._with_hidden or not (node.role == "list" and node.parent):
             return False
-        return node.parent.role == "combobox" and not area(
+        return node.parent.role == "combobox" and not atspi.area(
             self._app.ask_one(node.path, self._app.extents)
         )

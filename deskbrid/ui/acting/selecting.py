@@ -11,20 +11,23 @@ from deskbrid.protocol.errors import (
     NotSupported,
 )
 from deskbrid.protocol.phrases import did_you_mean, nearest, quote
-from deskbrid.ui import atspi, clicking, placement
-from deskbrid.ui.apps import App
-from deskbrid.ui.hands import Hands
-from deskbrid.ui.locator import Need
+from deskbrid.ui.acting import clicking
+from deskbrid.ui.acting.hands import Hands
+from deskbrid.ui.acting.paging import Pager
+from deskbrid.ui.bus import atspi
+from deskbrid.ui.bus.apps import App
 from deskbrid.ui.names import best_named
 from deskbrid.ui.node import Node, View
-from deskbrid.ui.paging import Pager
-from deskbrid.ui.walk import Walk
+from deskbrid.ui.seeing.locator import Need
+from deskbrid.ui.tree import placement
+from deskbrid.ui.tree.walk import Walk
 
 _HOLDERS = ("combobox", "list", "table", "tablist", "tree")
 HAS_OPTIONS = Need(lambda node: node.role in _HOLDERS, "a list of options", is_for_input=True)
 _OPTIONS = ("cell", "listitem", "menuitem", "tab")
 _READING_SECONDS = 10
 _PAGING_SECONDS, _RETURNING_SECONDS = 20, 0.3
+#: Only the rows of GTK 4's list views have it.
 _SCROLL_TO = "listitem.scroll-to"
 _LISTED = 20
 
@@ -58,13 +61,13 @@ def _options(app: App, view: View, holder: Node) -> list[Node]:
     while stack:
         node = stack.pop()
         node.bounds = placement.to_desktop(node.bounds, view.mapping)
-        is_row = app.is_gtk4 and node.parent and node.parent.role == "list"
+        is_row = app.toolkit.is_gtk4 and node.parent and node.parent.role == "list"
         is_row = is_row and not any(each.role == "list" for each in node.walk())
         # The cells of a table's row are its options.
         is_row = is_row and not any(each.role == "cell" for each in node.children)
         if node.role in _OPTIONS or is_row:
             inner = (each.name for each in node.walk() if each.role in ("label", "cell"))
-            own = "" if node.role == "tab" and app.is_gtk4 else node.name.strip()
+            own = "" if node.role == "tab" and app.toolkit.is_gtk4 else node.name.strip()
             node.name = own or " ".join(filter(None, inner)).strip() or node.name
             options.append(node)
         else:
@@ -122,14 +125,14 @@ def _mark(app: App, hands: Hands, view: View, option: Node) -> None:
 
     if option.role == "tab" or option.in_document:
         clicking.click(hands, view, option)
-    elif app.omits_padding and _scroll_to(app, option):
+    elif app.toolkit.omits_padding and app.perform(option, [_SCROLL_TO]):
         # Its SelectChild counts rows that are not listed, and so would take another.
         clicking.settle(view)
         view = hands.scene.tree(view.window) or view
-        clicking.click_for_real(hands, view, view.by_path.get(option.path, option))
+        clicking.click_for_real(hands, view, view.by_key.get(option.key, option))
     elif not (option.role == "listitem" and clicking.select_child(app, option)):
         # Scrolling to a row by the focus selects it too.
-        clicking.bring_into_view(hands, view, option)
+        clicking.bring_into_view(view, option)
         if not is_selected():
             clicking.click_for_real(hands, view, option)
     if not waiting.wait_until(is_selected, waiting.deadline()):
@@ -137,15 +140,8 @@ def _mark(app: App, hands: Hands, view: View, option: Node) -> None:
     clicking.settle(view)
 
 
-def _scroll_to(app: App, row: Node) -> bool:
-    """False unless it is in one of GTK 4's list views."""
-    count = app.ask_one(row.path, atspi.ACTION_COUNT) or 0
-    names = app.ask([(row.path, atspi.action_name(index)) for index in range(count)])
-    return _SCROLL_TO in names and app.tell(row.path, atspi.do_action(names.index(_SCROLL_TO)))
-
-
 def _choose(app: App, hands: Hands, view: View, box: Node, name: str) -> None:
-    if app.is_gtk4:
+    if app.toolkit.is_gtk4:
         option = _choose_by_keys(app, hands, view, box, name)
     elif (option := _pick(box, _options(app, view, box), name)).name != box.value:
         if option.in_document:
@@ -168,12 +164,12 @@ def _choose(app: App, hands: Hands, view: View, box: Node, name: str) -> None:
 def _choose_by_keys(app: App, hands: Hands, view: View, box: Node, name: str) -> Node:
     """In the open list, where passing over an option does not choose it."""
     window = hands.focus(view.window)
-    (clicking.click if app.is_gtk4 else clicking.click_for_real)(hands, view, box)
+    (clicking.click if app.toolkit.is_gtk4 else clicking.click_for_real)(hands, view, box)
 
     def once_open() -> list[Node]:
         # Until then GTK 4 has no options, and Qt's list has no place.
         found = _options(app, view, box)
-        is_open = found and found[0].parent and (app.is_gtk4 or found[0].parent.bounds)
+        is_open = found and found[0].parent and (app.toolkit.is_gtk4 or found[0].parent.bounds)
         return found if is_open else []
 
     if not (options := waiting.wait_until(once_open, waiting.deadline())):

@@ -10,12 +10,12 @@ from deskbrid.host import quiet
 from deskbrid.protocol.errors import BackendError, NotSupported
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Rect, Window
-from deskbrid.ui import atspi, padding, placement, roles
-from deskbrid.ui.apps import App, Silent
-from deskbrid.ui.hands import Hands
+from deskbrid.ui import roles
+from deskbrid.ui.acting.hands import Hands
+from deskbrid.ui.bus import atspi
+from deskbrid.ui.bus.apps import App, Silent
 from deskbrid.ui.node import Node, View
-from deskbrid.ui.scene import actions_of
-from deskbrid.ui.walk import area
+from deskbrid.ui.tree import padding, placement
 
 _CLICKS = ("click", "press", "toggle", "check", "uncheck", "jump", "open", "showmenu", "select")
 # A cell's own action is a double click, and a field's is Return.
@@ -38,7 +38,7 @@ def click(hands: Hands, view: View, node: Node) -> None:
     with contextlib.suppress(Silent):
         if node.role == "checkbox" or (node.role == "radio" and not before & atspi.CHECKED):
             _see_it_change(hands, view, node, before)
-        elif view.app and view.app.toolkit == "Qt" and node.role == "button":
+        elif view.app and view.app.toolkit.is_qt and node.role == "button":
             # Qt, too, acts only once it has shown the button pressed.
             waiting.wait_until(
                 lambda: not view.refresh(node) or not node.bits & atspi.PRESSED,
@@ -60,7 +60,7 @@ def _see_it_change(hands: Hands, view: View, box: Node, before: int) -> None:
         return any(each["id"] not in known and each["pid"] == view.window["pid"] for each in now)
 
     # Early GTK 4 calls a radio button a checkbox, and that stays checked.
-    may_stay = view.reachable_app.is_gtk4 and before & atspi.CHECKED
+    may_stay = view.reachable_app.toolkit.is_gtk4 and before & atspi.CHECKED
     seconds = _EFFECT_SECONDS if may_stay else waiting.PATIENCE
     if not (waiting.wait_until(has_effect, waiting.briefly(seconds)) or may_stay):
         state = "checked" if before & atspi.CHECKED else "not checked"
@@ -83,19 +83,15 @@ def _needs_a_hand(hands: Hands, view: View, node: Node) -> bool:
 
 
 def _click_by_action(app: App, view: View, node: Node) -> bool:
-    if app.is_gtk4 and node.role == "combobox":
+    if app.toolkit.is_gtk4 and node.role == "combobox":
         face = app.ask_one(node.path, atspi.child_at(0))
         is_button = face and app.ask_one(face[1], atspi.ROLE) == roles.TOGGLE
         node = Node(face[1], 0, "button") if is_button else node
-    names = actions_of(view, [node])[0]
     has_own = node.role in _WITH_OWN_CLICK and node.role_number != roles.CELL
-    if has_own or (node.in_document and not node.is_editable):
-        for name in (name for name in _CLICKS if name in names):
-            if not app.tell(node.path, atspi.do_action(names.index(name))):
-                return False
-            if app.is_gtk4 and node.role == "button":
-                waiting.pause(_GTK4_PRESS_SECONDS)
-            return True
+    if (has_own or (node.in_document and not node.is_editable)) and app.perform(node, _CLICKS):
+        if app.toolkit.is_gtk4 and node.role == "button":
+            waiting.pause(_GTK4_PRESS_SECONDS)
+        return True
     return node.role == "tab" and select_child(app, node)
 
 
@@ -127,13 +123,13 @@ def click_for_real(hands: Hands, view: View, node: Node, times: int = 1) -> None
         if view.areas != placement.areas_of(scene.desktop, window):
             view, moved = scene.again(replace(view, window=window), node) or (view, node)
             node.bounds, node.parent, node.shift = moved.bounds, moved.parent, moved.shift
-        bring_into_view(hands, view, node)
-    if not (target := scene.visible_part(view, node)):
+        bring_into_view(view, node)
+    if not (target := view.visible_part(node)):
         raise BackendError(
             f"The {node.role} {quote(node.name)} is scrolled out of view, and {label(window)} does "
             "not bring it back. Scroll with input.mouse."
         )
-    if view.app and view.app.omits_padding:
+    if view.app and view.app.toolkit.omits_padding:
         return hands.click(_sure_target(hands, window, node), times)
     was, now = view.window["geometry"], window["geometry"]
     x, y = target["x"] + now["x"] - was["x"], target["y"] + now["y"] - was["y"]
@@ -146,7 +142,7 @@ def _sure_target(hands: Hands, window: Window, node: Node) -> Rect:
     def find() -> Rect | None:
         nonlocal problem
         view = scene.tree(control.present(scene.windows_port, window))
-        if not (view and (now := view.by_path.get(node.path))):
+        if not (view and (now := view.by_key.get(node.key))):
             return None
         if part := padding.sure_part(view, now):
             return part
@@ -164,21 +160,21 @@ def _sure_target(hands: Hands, window: Window, node: Node) -> Rect:
     return target
 
 
-def bring_into_view(hands: Hands, view: View, node: Node) -> None:
+def bring_into_view(view: View, node: Node) -> None:
     """And wait until it has stopped moving."""
-    app, scene = view.reachable_app, hands.scene
+    app = view.reachable_app
 
     def has_moved() -> bool:
-        before, extents = node.bounds, area(app.ask_one(node.path, app.extents))
+        before, extents = node.bounds, atspi.area(app.ask_one(node.path, app.extents))
         node.bounds = placement.to_desktop(placement.to_desktop(extents, node.shift), view.mapping)
         return node.bounds != before
 
     def has_come_to_rest() -> bool:
         settle(view)
-        return not has_moved() and bool(scene.visible_part(view, node))
+        return not has_moved() and bool(view.visible_part(node))
 
     is_moving = has_moved()
-    if node.is_offscreen or not scene.visible_part(view, node):
+    if node.is_offscreen or not view.visible_part(node):
         is_moving, node.is_offscreen = True, False
         if not app.tell(node.path, atspi.method("Component.ScrollTo", "u", _ANYWHERE)):
             app.tell(node.path, atspi.GRAB_FOCUS)

@@ -1,7 +1,8 @@
 """What only some elements have: values, and other things to be named by."""
 
-from deskbrid.ui import atspi, roles
-from deskbrid.ui.apps import App
+from deskbrid.ui import roles
+from deskbrid.ui.bus import atspi
+from deskbrid.ui.bus.apps import Source
 from deskbrid.ui.node import Node
 
 VALUE_CHARACTERS = 500
@@ -19,9 +20,9 @@ def abridged(text: str, length: int) -> str:
     return text[:VALUE_CHARACTERS] + more
 
 
-def find_masked(app: App, nodes: list[Node]) -> None:
+def find_masked(app: Source, nodes: list[Node]) -> None:
     """GTK 4 can hand out the text of an entry that shows dots. What it lays out gives it away."""
-    if app.is_gtk4:
+    if app.toolkit.is_gtk4:
         entries = [n for n in nodes if n.role == "textbox" and not n.bits & atspi.MULTI_LINE]
         queries = atspi.FIRST_LINE_AS_SHOWN, atspi.text_up_to(1)
         for node, shown, first in app.ask_each(entries, *queries):
@@ -29,9 +30,9 @@ def find_masked(app: App, nodes: list[Node]) -> None:
                 node.is_password |= first in _DOTS or not shown[0].startswith(first)
 
 
-def find_tick_boxes(app: App, nodes: list[Node]) -> None:
+def find_tick_boxes(app: Source, nodes: list[Node]) -> None:
     """In GTK 3's tables they are cells with no text."""
-    if app.toolkit == "gtk":
+    if app.toolkit.is_gtk3:
         blank = [n for n in nodes if n.role == "cell" and not (n.name or n.children)]
         for node, action in app.ask_each(blank, atspi.action_name(0)):
             if action == "toggle":
@@ -43,7 +44,7 @@ def is_dots(text: str) -> bool:
     return bool(text) and not text.strip(_DOTS)
 
 
-def add_values(app: App, nodes: list[Node]) -> None:
+def add_values(app: Source, nodes: list[Node]) -> None:
     find_masked(app, nodes)
     with_text = [
         node
@@ -66,9 +67,9 @@ def add_values(app: App, nodes: list[Node]) -> None:
     _add_choices(app, [node for node in nodes if node.role == "combobox"])
 
 
-def _add_choices(app: App, boxes: list[Node]) -> None:
+def _add_choices(app: Source, boxes: list[Node]) -> None:
     """GTK 3's combobox knows its selection; on a web page, the hidden list inside it does."""
-    if app.toolkit == "gtk":
+    if app.toolkit.is_gtk3:
         holders = {node: node.path for node in boxes}
     else:
         lists = app.ask_each([node for node in boxes if node.in_document], atspi.child_at(0))
@@ -80,7 +81,7 @@ def _add_choices(app: App, boxes: list[Node]) -> None:
         node.value = name
 
 
-def add_names(app: App, nodes: list[Node]) -> None:
+def add_names(app: Source, nodes: list[Node]) -> None:
     """What else could name a field, or a control that shows only an icon."""
     nameless = [
         node

@@ -3,31 +3,28 @@
 from collections.abc import Container, Sequence
 from typing import Any
 
-from deskbrid import waiting
-from deskbrid.ui.apps import App
-from deskbrid.ui.pipeline import Query
+from deskbrid.ui.bus.apps import App, Source
+from deskbrid.ui.bus.pipeline import Query
 
 # A larger tree has levels that fill the pipeline by themselves.
 _MOST_CALLS = 1000
 
 
-class Foreseen(App):
+class Foreseen(Source):
     """An app, for one reading. Only the questions are old: every answer is fetched for it."""
 
     def __init__(self, app: App, window_id: str) -> None:
-        vars(self).update(vars(app))
+        self.toolkit, self.lasting = app.toolkit, app.lasting
         self._real, self._window_id = app, window_id
         last_window_id, calls = app.last_reading
         calls = calls if last_window_id == window_id else []
         self._answers = dict(zip(calls, app.ask(calls), strict=True))
         self._asked: list[tuple[str, Query]] = []
 
-    def ask(
-        self, calls: Sequence[tuple[str, Query]], patience: float = waiting.PATIENCE
-    ) -> list[Any]:
+    def ask(self, calls: Sequence[tuple[str, Query]]) -> list[Any]:
         self._asked += calls[: _MOST_CALLS + 1 - len(self._asked)]
         known = self._answers
-        fresh = iter(self._real.ask([call for call in calls if call not in known], patience))
+        fresh = iter(self._real.ask([call for call in calls if call not in known]))
         return [known[call] if call in known else next(fresh) for call in calls]
 
     def remember(self, but_for: Container[str]) -> None:

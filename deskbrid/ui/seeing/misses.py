@@ -3,11 +3,10 @@
 from deskbrid.control.matching import label
 from deskbrid.protocol.errors import BackendError, DeskbridError, InvalidParams, NotFound
 from deskbrid.protocol.phrases import did_you_mean, nearest, quote
-from deskbrid.ui.memory import MEMORY
 from deskbrid.ui.names import plain
 from deskbrid.ui.node import Node, View
-from deskbrid.ui.scene import as_elements, refs_of
-from deskbrid.ui.snapshot import line_of
+from deskbrid.ui.seeing.elements import as_elements, line_of, refs_of
+from deskbrid.ui.seeing.memory import MEMORY
 
 _LISTED = 10
 

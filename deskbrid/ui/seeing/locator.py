@@ -13,12 +13,16 @@ from deskbrid.control.paste import is_terminal
 from deskbrid.protocol.errors import BackendError, DeskbridError, NotFound
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Element, Window
-from deskbrid.ui import atspi, misses, pixels, roles
-from deskbrid.ui.apps import App
-from deskbrid.ui.memory import MEMORY
+from deskbrid.ui import roles
+from deskbrid.ui.bus import atspi
+from deskbrid.ui.bus.apps import App
 from deskbrid.ui.names import best_named
 from deskbrid.ui.node import Node, View
-from deskbrid.ui.scene import PATIENCE, Scene, as_elements
+from deskbrid.ui.seeing import misses
+from deskbrid.ui.seeing.elements import as_elements
+from deskbrid.ui.seeing.memory import MEMORY
+from deskbrid.ui.seeing.scene import PATIENCE, Scene
+from deskbrid.ui.tree import pixels
 
 #: How long a partial name, or a match in another window, leaves for a better one to appear.
 _DOUBT_SECONDS = 0.4
@@ -180,7 +184,7 @@ def _is_alive(app: App, path: str) -> bool:
         return False
     state, index = app.ask([(path, atspi.STATE), (path, atspi.INDEX)])
     # GTK 3 keeps a destroyed widget's element for a while, without a parent.
-    return not (atspi.state_bits(state) & atspi.DEFUNCT or (app.toolkit == "gtk" and index == -1))
+    return not (atspi.state_bits(state) & atspi.DEFUNCT or (app.toolkit.is_gtk3 and index == -1))
 
 
 def present_matches(scene: Scene, locator: Locator) -> list[Element] | None:

@@ -3,16 +3,17 @@
 import math
 
 from deskbrid import waiting
-from deskbrid.protocol import limits
-from deskbrid.protocol.errors import BackendError, InvalidParams, PermissionDenied
+from deskbrid.protocol.errors import BackendError, InvalidParams
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Window
-from deskbrid.ui import atspi, clicking, sight
-from deskbrid.ui.apps import App
-from deskbrid.ui.details import VALUE_CHARACTERS, abridged, find_masked, is_dots, number_text
-from deskbrid.ui.hands import Hands
-from deskbrid.ui.locator import Need
+from deskbrid.ui.acting import clicking, ocr_fields
+from deskbrid.ui.acting.hands import Hands
+from deskbrid.ui.bus import atspi
+from deskbrid.ui.bus.apps import App
 from deskbrid.ui.node import Node, View
+from deskbrid.ui.seeing.contents import text_of, whole_text
+from deskbrid.ui.seeing.locator import Need
+from deskbrid.ui.tree.details import abridged, find_masked, is_dots, number_text
 
 _NUMERIC = ("slider", "spinbutton")
 _FOCUS_SECONDS, _READ_BACK_SECONDS = 1, 2.5
@@ -21,7 +22,7 @@ _BREAKS = str.maketrans("\u2028\u2029", "\n\n")
 
 def _takes_text(node: Node) -> bool:
     if node.role == "combobox":
-        return node.is_editable or _entry_of(node) is not node
+        return node.is_editable or node.entry is not node
     is_field = node.role in ("textbox", "document", "paragraph", "cell")
     return node.role in _NUMERIC or (is_field and node.is_editable) or _is_disabled_field(node)
 
@@ -33,57 +34,11 @@ def _is_disabled_field(node: Node) -> bool:
 TAKES_TEXT = Need(_takes_text, "a field that takes text", is_for_input=True)
 
 
-def _entry_of(node: Node) -> Node:
-    if node.role != "combobox":
-        return node
-    return next((child for child in node.children if child.role == "textbox"), node)
-
-
-def _whole_text(app: App, node: Node) -> str | None:
-    count = app.ask_one(node.path, atspi.CHARACTER_COUNT)
-    if count and count > limits.ELEMENT_CHARACTERS:
-        raise InvalidParams(
-            f"The text has {count} characters, past the limit of {limits.ELEMENT_CHARACTERS}."
-        )
-    # GTK 4 does not take -1 for the end.
-    text: str | None = app.ask_one(node.path, atspi.text_up_to(count)) if count else None
-    return "" if count == 0 else text
-
-
-def text_of(view: View, node: Node) -> str:
-    """A field's content; or, of anything else, the text in and below it."""
-    if node.is_password:
-        raise PermissionDenied(f"{quote(node.name)} is a password field, which is never read.")
-    if view.reading and node is view.root:
-        return view.reading.text
-    if node.value is not None or node.role == "textbox":
-        return _content(view, _entry_of(node))
-    if not node.children:
-        return "" if node.role == "document" else node.name
-    text, last = "", None
-    for each in list(node.walk())[1:]:
-        if not (each.is_password or (each.children and each.value is None)):
-            box = each.bounds
-            is_beside = last and box and abs(box["y"] - last["y"]) < last["height"] / 2
-            piece = each.name if each.value is None else _content(view, each)
-            text += ("" if last is None else " " if is_beside else "\n") + piece
-            last = box or last or view.window["geometry"]
-    return text
-
-
-def _content(view: View, node: Node) -> str:
-    if view.app and len(node.value or "") > VALUE_CHARACTERS:
-        return (_whole_text(view.app, node) or "").replace(atspi.EMBEDDED, "")
-    if not node.value and node.children and node.role == "textbox":
-        return "\n".join(text_of(view, child) for child in node.children)
-    return node.value or ""
-
-
 def set_text(hands: Hands, view: View, field: Node, text: str) -> None:
     """Returns once the field is seen to hold the text."""
     if not view.app:
-        return sight.set_text(hands, view, field, text)
-    node = _entry_of(field)
+        return ocr_fields.set_text(hands, view, field, text)
+    node = field.entry
     if node.role in _NUMERIC:
         field.value = _set_number(view.app, hands, view, node, text)
         return
@@ -151,7 +106,7 @@ def _set_number(app: App, hands: Hands, view: View, node: Node, text: str) -> st
 
 
 def put_text(hands: Hands, view: View, field: Node, text: str) -> None:
-    app, node = view.reachable_app, _entry_of(field)
+    app, node = view.reachable_app, field.entry
     setter = atspi.method("EditableText.SetTextContents", "s", text)
     if not (app.implements(node.path, "EditableText") and app.tell(node.path, setter)):
         window = give_focus(hands, view, node)
@@ -166,7 +121,7 @@ def put_text(hands: Hands, view: View, field: Node, text: str) -> None:
 
 
 def give_focus(hands: Hands, view: View, field: Node) -> Window:
-    app, node, window = view.reachable_app, _entry_of(field), hands.focus(view.window)
+    app, node, window = view.reachable_app, field.entry, hands.focus(view.window)
 
     def has_focus() -> bool:
         states = app.ask_each([field, *node.walk()], atspi.STATE)
@@ -177,14 +132,14 @@ def give_focus(hands: Hands, view: View, field: Node) -> Window:
         if not (is_asked and waiting.wait_until(has_focus, waiting.briefly(_FOCUS_SECONDS))):
             clicking.click_for_real(hands, view, node)
             # GTK 4 gives the focus to a part of the entry that it does not list.
-            if not (app.is_gtk4 or waiting.wait_until(has_focus, waiting.deadline())):
+            if not (app.toolkit.is_gtk4 or waiting.wait_until(has_focus, waiting.deadline())):
                 raise BackendError(f"{quote(field.name)} takes no focus. Nothing was typed.")
     return window
 
 
 def held(hands: Hands, view: View, field: Node) -> str | None:
     """What a field holds now."""
-    text = _whole_text(view.reachable_app, node := _entry_of(field))
+    text = whole_text(view.reachable_app, node := field.entry)
     if text is None or atspi.EMBEDDED in text:
         again = hands.scene.again(view, node)
         return again and text_of(*again)
@@ -192,7 +147,7 @@ def held(hands: Hands, view: View, field: Node) -> str | None:
 
 
 def read_back(hands: Hands, view: View, field: Node, text: str) -> None:
-    app, node = view.reachable_app, _entry_of(field)
+    app, node = view.reachable_app, field.entry
     now: str | None = None
 
     def holds_it() -> bool:
@@ -200,7 +155,7 @@ def read_back(hands: Hands, view: View, field: Node, text: str) -> None:
         find_masked(app, [node])
         if node.is_password:
             # Qt and Chromium count in UTF-16, and Qt may say 0 for a password.
-            lengths = len(text), len(text.encode("utf-16-le")) // 2, *[0][: app.toolkit == "Qt"]
+            lengths = len(text), len(text.encode("utf-16-le")) // 2, *[0][: app.toolkit.is_qt]
             return app.ask_one(node.path, atspi.CHARACTER_COUNT) in lengths
         now = held(hands, view, node)
         node.is_password = bool(node.in_document and now and is_dots(now) and now != text)

@@ -16,7 +16,8 @@ from deskbrid.protocol.geometry import overlap
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Element, Rect, Window
 from deskbrid.ui.node import Node, View
-from deskbrid.ui.scene import Scene, elements_of
+from deskbrid.ui.seeing.elements import elements_of
+from deskbrid.ui.seeing.scene import Scene
 
 _LONGEST_TYPED = 200
 

@@ -12,11 +12,14 @@ from deskbrid.control.matching import label, matching_windows
 from deskbrid.protocol.errors import BackendError, InvalidParams, NotFound
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Window
-from deskbrid.ui import atspi, clicking, locator, pixels, texts, toolkits
-from deskbrid.ui.hands import Hands
+from deskbrid.ui.acting import clicking, texts
+from deskbrid.ui.acting.hands import Hands
+from deskbrid.ui.bus import atspi, processes
 from deskbrid.ui.names import plain
 from deskbrid.ui.node import Node, View
-from deskbrid.ui.scene import PATIENCE, Scene
+from deskbrid.ui.seeing import locator
+from deskbrid.ui.seeing.scene import PATIENCE, Scene
+from deskbrid.ui.tree import pixels
 
 _FIELD_NAMES = ("file name", "filename", "name")
 _OPENS = {"open", "choose", "select", "upload", "import", "insert"}
@@ -40,7 +43,7 @@ class _Dialog(NamedTuple):
 def _is_gtk4_shaped(view: View, nodes: list[Node], buttons: set[str]) -> bool:
     """Later GTK 4 marks its chooser in no way. It has a list of places, and then the files."""
     holders = [node for node in nodes if node.role in ("list", "table")]
-    if not (view.reachable_app.is_gtk4 and view.root.role == "dialog" and len(holders) > 1):
+    if not (view.reachable_app.toolkit.is_gtk4 and view.root.role == "dialog" and len(holders) > 1):
         return False
     places, files = holders[:2]
     headers = [each.role for row in files.children[:1] for each in row.children]
@@ -75,7 +78,7 @@ def _recognise_unseen(scene: Scene, window: Window) -> _Dialog | None:
     """Chromium and Electron keep GTK's dialog out of their trees. Its title must do."""
     verb = _UNSEEN_TITLE.fullmatch(window["title"])
     has_owner = sum(each["pid"] == window["pid"] for each in scene.windows) > 1
-    if not (verb and has_owner and toolkits.has_loaded(window["pid"], rb"gtk-[34]")):
+    if not (verb and has_owner and processes.has_loaded(window["pid"], rb"gtk-[34]")):
         return None
     return _Dialog(pixels.view_of(window, None), None, verb[1] == "Open")
 

@@ -9,21 +9,19 @@ from deskbrid.backends.desktop import Desktop
 from deskbrid.backends.ports import Capture, Monitors, Visibility, Windows
 from deskbrid.control.targets import on_screen
 from deskbrid.protocol.errors import InvalidParams, NotSupported
-from deskbrid.protocol.geometry import overlap
-from deskbrid.protocol.records import Element, Rect, Window
-from deskbrid.ui import atspi, pixels, placement, roles, toolkits, views
-from deskbrid.ui.apps import App, Silent
-from deskbrid.ui.memory import MEMORY
+from deskbrid.protocol.records import Window
+from deskbrid.ui.bus import processes
+from deskbrid.ui.bus.apps import App, Silent
 from deskbrid.ui.node import Node, View
 from deskbrid.ui.service import Accessibility
+from deskbrid.ui.tree import pixels, placement, views
 
 #: How long a locator waits.
 PATIENCE = 5
 _READING_SECONDS, _LEAST_SECONDS = 10, 0.5
 # Of a request's time, this share is kept for wording the answer.
 _RESERVE = 0.3
-_MOST_ACTIONS = 8
-_NOISE = ("dodefault", "showcontextmenu", "clickancestor")
+_PAGE_SECONDS = 2
 
 
 class Scene:
@@ -59,7 +57,7 @@ class Scene:
         """None if the window has none. An app that does not answer gives an empty one."""
         if window not in self.windows:
             self.refresh()
-        apps = views.apps_of(window, self._apps)
+        apps = processes.apps_of(window, self._apps)
         left = waiting.remaining(waiting.deadline(_READING_SECONDS, at_least=_LEAST_SECONDS))
         patience, until = min(patience, left * (1 - _RESERVE)), monotonic() + left * (1 - _RESERVE)
         awake = [app for app in apps if not app.is_silent(patience / 10)]
@@ -79,10 +77,23 @@ class Scene:
             return False
         if any(app.pid == window["pid"] for app in self._apps):
             return True
-        return toolkits.is_about_to_join(window["pid"], self._woken_at)
+        return processes.is_about_to_join(window["pid"], self._woken_at)
 
     def is_chromiums(self, window: Window) -> bool:
-        return any(app.toolkit == "Chromium" and app.pid == window["pid"] for app in self._apps)
+        return any(app.toolkit.is_chromium and app.pid == window["pid"] for app in self._apps)
+
+    def view(self, window: Window) -> View:
+        """By its tree, once that is there; or else by its pixels."""
+
+        def read() -> View | None:
+            view = self.tree(window)
+            if not ((not view or _lacks_page(view)) and self.is_tree_due(window)):
+                return view or self.pixels(window)
+            waiting.checkpoint()
+            self.refresh()
+            return None
+
+        return waiting.wait_until(read, waiting.deadline(PATIENCE)) or self.pixels(window)
 
     def stop_waiting_for_trees(self) -> None:
         self._patient_until = 0.0
@@ -110,57 +121,10 @@ class Scene:
             return pixels.view_of(window, None, f"{lack} OCR cannot read it. {error.message}")
         return pixels.view_of(window, reading)
 
-    def visible_part(self, view: View, node: Node) -> Rect | None:
-        """Of an element, what its window and the panes that scroll it leave to be seen."""
-        area = node.bounds
-        for above in node.ancestors():
-            if above.is_popup:
-                return area
-            if area and above.is_scroller and above.bounds:
-                area = overlap(area, above.bounds)
-        return area and overlap(area, view.window["geometry"])
 
-
-def refs_of(view: View, nodes: Sequence[Node]) -> list[str]:
-    return MEMORY.refs(view.window["id"], (node.key for node in nodes))
-
-
-def actions_of(view: View, nodes: Sequence[Node]) -> list[list[str]]:
-    """The names of each element's own actions, in lower case and by their numbers."""
-    names: dict[Node, list[str]] = {node: [] for node in nodes}
-    if app := view.app:
-        controls = [node for node in nodes if node.role in roles.CONTROLS or node.in_document]
-        counts = app.ask([(node.path, atspi.ACTION_COUNT) for node in controls])
-        slots = [
-            (node, index)
-            for node, count in zip(controls, counts, strict=True)
-            for index in range(min(count or 0, _MOST_ACTIONS))
-        ]
-        answers = app.ask([(node.path, atspi.action_name(index)) for node, index in slots])
-        for (node, _), name in zip(slots, answers, strict=True):
-            names[node].append((name or "").lower())
-    return list(names.values())
-
-
-def elements_of(view: View, nodes: Sequence[Node]) -> list[Element]:
-    actions = [[] for _ in nodes] if view.is_silent else actions_of(view, nodes)
-    return [
-        {
-            "ref": ref,
-            "role": node.role,
-            "name": node.name,
-            "value": node.value,
-            "states": node.states(),
-            "bounds": node.bounds,
-            # GTK 4 adds every command that the widget knows, as in clipboard.copy.
-            "actions": [name for name in names if name not in _NOISE and "." not in name],
-            "window_id": view.window["id"],
-            "source": "accessibility" if view.app else "ocr",
-        }
-        for node, ref, names in zip(nodes, refs_of(view, nodes), actions, strict=True)
-    ]
-
-
-def as_elements(matches: Sequence[tuple[View, Node]]) -> list[Element]:
-    views = dict.fromkeys(view for view, _ in matches)
-    return [e for view in views for e in elements_of(view, [n for v, n in matches if v is view])]
+def _lacks_page(view: View) -> bool:
+    """Chromium starts on a page's tree only when it is first asked."""
+    app = view.app
+    if not app or not app.toolkit.is_chromium or monotonic() - app.first_asked_at > _PAGE_SECONDS:
+        return False
+    return not any(node.role == "document" and node.children for node in view.root.walk())

@@ -10,11 +10,11 @@ from deskbrid.backends.ports import Frame
 from deskbrid.protocol.geometry import contains, edges, overlap, rect
 from deskbrid.protocol.records import Rect, Window
 from deskbrid.ui import roles
-from deskbrid.ui.looking import view_of
 from deskbrid.ui.node import Node, View
-from deskbrid.ui.scene import Scene, refs_of
+from deskbrid.ui.seeing.elements import line_of, refs_of
+from deskbrid.ui.seeing.scene import Scene
+from deskbrid.ui.seeing.snapshot import is_listed
 from deskbrid.ui.service import Accessibility
-from deskbrid.ui.snapshot import is_listed, line_of
 from deskbrid.vision import images
 
 _MOST_MARKS = 300
@@ -33,7 +33,7 @@ class Marks:
         scene = Scene(desktop, accessibility)
         focused = next((each for each in scene.refresh() if each["is_focused"]), None)
         if window := window or focused:
-            shown = _on_show(scene, view := view_of(scene, window), region)
+            shown = _on_show(view := scene.view(window), region)
             refs = refs_of(view, list(shown))
             self._marks = list(zip(shown, refs, shown.values(), strict=True))
 
@@ -69,13 +69,13 @@ class Marks:
         return images.to_frame(image)
 
 
-def _on_show(scene: Scene, view: View, region: Rect) -> dict[Node, Rect]:
+def _on_show(view: View, region: Rect) -> dict[Node, Rect]:
     shown = {}
     for node in list(view.root.walk())[1:]:
         is_wanted = (
             node.is_enabled and is_listed(node) and (node.role in roles.CONTROLS or not view.app)
         )
-        part = scene.visible_part(view, node) if is_wanted and not node.is_offscreen else None
+        part = view.visible_part(node) if is_wanted and not node.is_offscreen else None
         if part := part and overlap(part, region):
             shown[node] = part
     # An open menu hides what is under it.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from deskbrid.protocol.geometry import bounds
 from deskbrid.protocol.records import Rect, Window
-from deskbrid.ui import atspi
+from deskbrid.ui.bus import atspi
 from deskbrid.ui.node import Node, View
 from deskbrid.vision.text import Reading, find_text
 

@@ -13,14 +13,14 @@ _MOST_PAIRS = 250_000
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 
-def name_fields(root: Node, by_path: dict[str, Node]) -> None:
-    """`by_path` also has what was pruned."""
+def name_fields(root: Node, by_key: dict[str, Node]) -> None:
+    """`by_key` also has what was pruned."""
     nodes = list(root.walk())
     # The entry in a combobox goes by the combobox.
     inner = {child for node in nodes if node.role == "combobox" for child in node.children}
     unlabelled = []
     for node in nodes:
-        if labels := _tied_labels(node, by_path):
+        if labels := _tied_labels(node, by_key):
             _name_after(node, labels)
         elif node not in inner and node.bounds and _wants_label(node):
             unlabelled.append(node)
@@ -36,7 +36,7 @@ def name_fields(root: Node, by_path: dict[str, Node]) -> None:
         node.name = node.name.strip() or node.alias
 
 
-def _tied_labels(field: Node, by_path: dict[str, Node]) -> list[Node]:
+def _tied_labels(field: Node, by_key: dict[str, Node]) -> list[Node]:
     if (
         field.name
         and field.in_document
@@ -45,7 +45,7 @@ def _tied_labels(field: Node, by_path: dict[str, Node]) -> list[Node]:
         return []  # The day, month and year of a date share one label.
     return [
         each
-        for holder in filter(None, map(by_path.get, field.labelled_by))
+        for holder in filter(None, map(by_key.get, field.labelled_by))
         # Qt ties a field to the box around it, too.
         if holder.role == "label" or holder not in (field, *field.ancestors())
         # GTK 4 ties a combobox to its own choice.

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 from deskbrid import waiting
 from deskbrid.protocol.errors import BackendError
-from deskbrid.ui import atspi, roles
-from deskbrid.ui.apps import App
+from deskbrid.ui import roles
+from deskbrid.ui.bus import atspi
+from deskbrid.ui.bus.apps import App
 from deskbrid.ui.node import Node
-from deskbrid.ui.walk import area
 
 #: Of a pane's height. The rest allows for its header, and for a row that is cut.
 _PAGE = 0.6
@@ -23,13 +23,13 @@ class Pager:
     def of(cls, app: App, holder: Node, read: Callable[[], list[Node]]) -> "Pager | None":
         """None if the list is not all that a pane scrolls. `read` gives its present rows."""
         pane = holder.parent
-        if not (app.is_gtk4 and pane and pane.is_scroller):
+        if not (app.toolkit.is_gtk4 and pane and pane.is_scroller):
             return None
         children, extents = app.ask([(pane.path, atspi.CHILDREN), (pane.path, app.extents)])
         parts = [Node(path, 0) for _, path in children or ()]
         for part, role, place in app.ask_each(parts, atspi.ROLE, app.extents):
-            is_upright = (bar := area(place)) and bar["height"] > bar["width"]
-            if role == roles.SCROLL_BAR and is_upright and (box := area(extents)):
+            is_upright = (bar := atspi.area(place)) and bar["height"] > bar["width"]
+            if role == roles.SCROLL_BAR and is_upright and (box := atspi.area(extents)):
                 # In 4.8 only the range inside a scroll bar can be set.
                 inner = app.ask_one(part.path, atspi.child_at(0))
                 return cls(app, inner[1] if inner else part.path, box["height"], read)

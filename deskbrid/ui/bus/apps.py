@@ -4,6 +4,7 @@ import contextlib
 import math
 import re
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -12,8 +13,9 @@ from deskbrid import waiting
 from deskbrid.host.bus.errors import Peer
 from deskbrid.host.bus.remote import Remote
 from deskbrid.protocol.errors import BackendError, DeskbridError
-from deskbrid.ui import atspi
-from deskbrid.ui.pipeline import Pipeline, Query
+from deskbrid.ui.bus import atspi
+from deskbrid.ui.bus.pipeline import Pipeline, Query
+from deskbrid.ui.bus.toolkit import Toolkit
 from deskbrid.ui.service import REGISTRY
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 _ACCESSIBLE = atspi.PREFIX + "Accessible"
 _SPARE_PIPELINES = 2
+_MOST_ACTIONS = 32
 
 
 class Silent(BackendError):
@@ -31,17 +34,54 @@ class Silent(BackendError):
         )
 
 
-class App:
+class Source(ABC):
+    """What answers questions about one app's elements."""
+
+    toolkit: Toolkit
+    #: By path, the role, name and count of children; None for what must be asked again.
+    lasting: dict[str, tuple[Any, Any, Any]]
+
+    @abstractmethod
+    def ask(self, calls: Sequence[tuple[str, Query]]) -> list[Any]:
+        """Each call's result; None if it failed, as all do once the app has ended."""
+
+    @property
+    def extents(self) -> Query:
+        return atspi.EXTENTS[self.toolkit.origin]
+
+    def ask_each(self, nodes: Sequence["Node"], *queries: Query) -> Iterator[tuple[Any, ...]]:
+        """Each node, followed by its answers."""
+        answers = iter(self.ask([(node.path, query) for node in nodes for query in queries]))
+        return zip(nodes, *[answers] * len(queries), strict=True)
+
+    def ask_one(self, path: str, query: Query) -> Any:
+        return self.ask([(path, query)])[0]
+
+    def implements(self, path: str, interface: str) -> bool:
+        return atspi.PREFIX + interface in (self.ask_one(path, atspi.INTERFACES) or ())
+
+    def actions(self, nodes: Sequence["Node"]) -> dict["Node", list[str]]:
+        """The names of each element's own actions, in lower case and by their numbers."""
+        slots = [
+            (node, index)
+            for node, count in self.ask_each(nodes, atspi.ACTION_COUNT)
+            for index in range(min(count or 0, _MOST_ACTIONS))
+        ]
+        answers = self.ask([(node.path, atspi.action_name(index)) for node, index in slots])
+        names: dict[Node, list[str]] = {node: [] for node in nodes}
+        for (node, _), name in zip(slots, answers, strict=True):
+            names[node].append((name or "").lower())
+        return names
+
+
+class App(Source):
     def __init__(self, connection: "Connection", name: str, pid: int | None) -> None:
         self.name, self.pid = name, pid
-        self.toolkit = ""
-        self._version: tuple[int, ...] = ()
+        self.toolkit, self.lasting = Toolkit(), {}
         #: Which of its top-level elements each window has been found to be.
         self.frames: dict[str, str] = {}
         #: When one of them was last found for the first time.
         self.first_asked_at = 0.0
-        #: By path, the role, name and count of children; None for what must be asked again.
-        self.lasting: dict[str, tuple[Any, Any, Any]] = {}
         #: The window that was read last, and the calls that this took.
         self.last_reading: tuple[str, list[tuple[str, Query]]] = "", []
         self._root = Remote(connection, Peer(name, "The app"), atspi.ROOT, _ACCESSIBLE)
@@ -50,28 +90,9 @@ class App:
         #: Sent when the app fell silent, and answered when it is back.
         self._knock: Call | None = None
 
-    @property
-    def is_gtk4(self) -> bool:
-        return self.toolkit == "GTK"
-
-    @property
-    def omits_padding(self) -> bool:
-        """See `padding`."""
-        return self.is_gtk4 and self._version >= (4, 18)
-
-    @property
-    def origin(self) -> int:
-        """GTK 4 knows nothing of the screen, and other toolkits' popups nothing of the window."""
-        return atspi.WINDOW if self.is_gtk4 else atspi.SCREEN
-
-    @property
-    def extents(self) -> Query:
-        return atspi.EXTENTS[self.origin]
-
     def ask(
         self, calls: Sequence[tuple[str, Query]], patience: float = waiting.PATIENCE
     ) -> list[Any]:
-        """Each call's result; None if it failed, as all do once the app has ended."""
         if not calls:
             return []
         with contextlib.ExitStack() as on_failure:
@@ -88,17 +109,6 @@ class App:
                 on_failure.pop_all()
                 self._spare.append(pipeline)
         return results
-
-    def ask_each(self, nodes: Sequence["Node"], *queries: Query) -> Iterator[tuple[Any, ...]]:
-        """Each node, followed by its answers."""
-        answers = iter(self.ask([(node.path, query) for node in nodes for query in queries]))
-        return zip(nodes, *[answers] * len(queries), strict=True)
-
-    def ask_one(self, path: str, query: Query) -> Any:
-        return self.ask([(path, query)])[0]
-
-    def implements(self, path: str, interface: str) -> bool:
-        return atspi.PREFIX + interface in (self.ask_one(path, atspi.INTERFACES) or ())
 
     def is_silent(self, patience: float) -> bool:
         """Whether it has yet to come back since it last failed to answer."""
@@ -132,6 +142,12 @@ class App:
             return bool(serials)  # If it got that far, it was told to quit.
         return replies.get(serials[0], True) not in (None, False)
 
+    def perform(self, node: "Node", wanted: Sequence[str]) -> bool:
+        """Do the first of these actions that the element has. False if none, or it refuses."""
+        names = self.actions([node])[node]
+        name = next((name for name in wanted if name in names), None)
+        return name is not None and self.tell(node.path, atspi.do_action(names.index(name)))
+
     def close(self) -> None:
         with contextlib.suppress(IndexError):
             while True:
@@ -141,17 +157,17 @@ class App:
         with contextlib.suppress(IndexError):
             return self._spare.pop()
         until = waiting.briefly(patience)
-        if not self.toolkit:
+        if not self.toolkit.name:
             with contextlib.closing(Pipeline(*self._route, until)) as on_bus:
                 queries = atspi.TOOLKIT, atspi.TOOLKIT_VERSION, atspi.OWN_ADDRESS
                 toolkit, version, address = on_bus.ask([(atspi.ROOT, q) for q in queries], patience)
-            self._version = tuple(map(int, re.findall("[0-9]{1,9}", str(version))))
             # The socket of an app in a sandbox is out of reach.
             with contextlib.suppress(FileNotFoundError, PermissionError, ConnectionError):
                 if address and address.startswith("unix:"):
                     self._spare.append(Pipeline(address, None, until))
                     self._route = address, None
-            self.toolkit = toolkit or "unknown"
+            numbers = re.findall("[0-9]{1,9}", str(version))
+            self.toolkit = Toolkit(toolkit or "unknown", tuple(map(int, numbers)))
             return self._pipeline(patience)
         return Pipeline(*self._route, until)
 

@@ -8,9 +8,11 @@ from deskbrid.protocol.errors import BackendError, InvalidParams, NotSupported
 from deskbrid.protocol.geometry import edges, from_edges, overlap, rect
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import Rect
-from deskbrid.ui import atspi, clicking, placement
-from deskbrid.ui.hands import Hands
+from deskbrid.ui.acting import clicking
+from deskbrid.ui.acting.hands import Hands
+from deskbrid.ui.bus import atspi
 from deskbrid.ui.node import Node, View
+from deskbrid.ui.tree import placement
 from deskbrid.vision import images
 from deskbrid.vision.text import find_text
 

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from deskbrid.protocol.geometry import bounds, edges, from_edges, overlap
 from deskbrid.protocol.records import Rect
-from deskbrid.ui import placement
-from deskbrid.ui.apps import App
+from deskbrid.ui.bus import atspi
+from deskbrid.ui.bus.apps import App
 from deskbrid.ui.names import plain
 from deskbrid.ui.node import Node, Span, View
-from deskbrid.ui.walk import area
+from deskbrid.ui.tree import placement
 from deskbrid.vision.text import Reading, find_text
 
 #: More room than this is taken to be simply unused.
@@ -39,7 +39,7 @@ def allow_for(app: App, root: Node, nodes: Sequence[Node]) -> None:
     """Move each to its likeliest place. `nodes` are unpruned, with parents before children."""
     boxes = {node: node.bounds for node in nodes}
     bare = [node for node in nodes if not node.bounds]
-    boxes |= {node: area(extents) for node, extents in app.ask_each(bare, app.extents)}
+    boxes |= {node: atspi.area(extents) for node, extents in app.ask_each(bare, app.extents)}
     inside: dict[Node | None, list[Rect]] = {}
     for node, box in boxes.items():
         if box:
@@ -115,7 +115,7 @@ def _spans(view: View, node: Node, landmarks: Sequence[_Landmark]) -> list[Span]
 
 def _landmarks(view: View, target: Node, reading: Reading, root: _Landmark) -> Iterator[_Landmark]:
     """The nearest labels that cannot be mistaken. The ink of each lies within its true place."""
-    labels = [node for node in view.by_path.values() if node.role == "label" and node.bounds]
+    labels = [node for node in view.by_key.values() if node.role == "label" and node.bounds]
     counts = Counter(plain(label.name) for label in labels)
     around = {target, *target.ancestors()}
     labels.sort(key=lambda label: -len(around.intersection((label, *label.ancestors()))))

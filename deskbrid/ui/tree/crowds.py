@@ -1,7 +1,8 @@
 """The part on show of an element with too many children to list. A sheet has billions."""
 
-from deskbrid.ui import atspi, roles
-from deskbrid.ui.apps import App
+from deskbrid.ui import roles
+from deskbrid.ui.bus import atspi
+from deskbrid.ui.bus.apps import Source
 from deskbrid.ui.node import Node
 
 _ITEMS_READ = 400
@@ -11,7 +12,7 @@ _MOST_CELLS = 2500
 _TABLES = ("table", "tree")
 
 
-def some_children(app: App, node: Node, count: int) -> list[str]:
+def some_children(app: Source, node: Node, count: int) -> list[str]:
     is_table = node.role in _TABLES and app.implements(node.path, "Table")
     columns = app.ask_one(node.path, atspi.COLUMN_COUNT) if is_table else 0
     corners = _indexes_on_show(app, node)
@@ -35,7 +36,7 @@ def some_children(app: App, node: Node, count: int) -> list[str]:
     return [child[1] for child in app.ask([(node.path, query) for query in queries]) if child]
 
 
-def _indexes_on_show(app: App, node: Node) -> tuple[int, int]:
+def _indexes_on_show(app: Source, node: Node) -> tuple[int, int]:
     """Of the children at its top left and bottom right."""
     if not (box := node.bounds):
         return 0, 0
@@ -44,7 +45,8 @@ def _indexes_on_show(app: App, node: Node) -> tuple[int, int]:
     # Headers and scroll bars may lie in the corners.
     points = [(left, top + step) for step in (0, 30, 60)]
     points += [(right - step, bottom - step) for step in (0, 20, 60)] + [(left, bottom - 20)]
-    probes = [atspi.method("Component.GetAccessibleAtPoint", "iiu", *p, app.origin) for p in points]
+    origin = app.toolkit.origin
+    probes = [atspi.method("Component.GetAccessibleAtPoint", "iiu", *p, origin) for p in points]
     hits = {hit[1] for hit in app.ask([(node.path, probe) for probe in probes]) if hit}
     cells = [Node(path, 0) for path in hits - {node.path, atspi.NULL}]
     indexes = [

@@ -1,0 +1,1 @@
+"""Clicking, filling and choosing, each confirmed by looking again."""
