@@ -7,6 +7,7 @@ from typing import Annotated, NotRequired, TypedDict
 
 from deskbrid import waiting
 from deskbrid.actions.processes import Variables, Workdir
+from deskbrid.host.files import exact
 from deskbrid.host.processes import Launcher
 from deskbrid.host.terminal.output import KEPT_BYTES
 from deskbrid.host.terminal.registry import Terminals
@@ -117,8 +118,8 @@ def create(
     """
     if command and shell:
         raise InvalidParams("terminal.create takes either shell or command, not both.")
-    command = command or [shell or _users_shell()]
-    return _state(terminals.create(command, launcher.environment(env), cwd, (rows, cols)))
+    command, folder = command or [shell or _users_shell()], cwd and exact(cwd)
+    return _state(terminals.create(command, launcher.environment(env), folder, (rows, cols)))
 
 
 @action("terminal.write", effect="change", example={**_EXAMPLE, "input": "ls"})

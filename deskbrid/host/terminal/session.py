@@ -197,10 +197,8 @@ class Terminal:
         with self._changed:
             self._output.append(data)
             self._changed.notify_all()
-        with self._hub.lock:
-            is_heard = any("terminal.output" in each.wanted for each in self._hub.subscribers)
         # No lock is needed: only this thread changes the output.
-        if not is_heard:
+        if not self._hub.is_wanted("terminal.output"):
             self._unannounced.position = self._output.end
         elif text := self._unannounced.consume(self._unannounced.peek()):
             self._hub.publish("terminal.output", {"terminal_id": self.id, "output": text})

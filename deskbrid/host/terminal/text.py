@@ -3,17 +3,16 @@
 import re
 
 _STRING = r"[\]PX^_][^\x07\x1b\n]*"
-_AFTER_ESCAPE = rf"(?:\[[0-?]*[ -/]*[@-~]|{_STRING}(?:\x07|\x1b\\)?|[ -/]*[0-~])"
-#: An escape sequence. A string that lacks its terminator ends with its line.
-SEQUENCE = rf"\x1b{_AFTER_ESCAPE}"
+#: The rest of an escape sequence. A string that lacks its terminator ends with its line.
+AFTER_ESCAPE = rf"(?:\[[0-?]*[ -/]*[@-~]|{_STRING}(?:\x07|\x1b\\)?|[ -/]*[0-~])"
 
-_WHOLE = re.compile(SEQUENCE.encode())
+_WHOLE = re.compile(rf"\x1b{AFTER_ESCAPE}".encode())
 _UNFINISHED = re.compile(rf"\x1b(?:\[[0-?]*[ -/]*|{_STRING}\x1b?|[ -/]*)\Z".encode())
 _PART_OF_CHARACTER = re.compile(
     rb"(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})\Z"
 )
 _CONTINUATION = re.compile(rb"[\x80-\xbf]{0,3}")
-_ALL_BUT_LEFT = re.compile(rf"\x1b(?!\[[0-9]{{0,4}}D){_AFTER_ESCAPE}?".encode())
+_ALL_BUT_LEFT = re.compile(rf"\x1b(?!\[[0-9]{{0,4}}D){AFTER_ESCAPE}?".encode())
 _BACK = re.compile(r"\x08|\x1b\[([0-9]*)D")
 _INVISIBLE = bytes([*range(8), 11, 12, *range(14, 27), *range(28, 32), 127])
 _RETURNS = re.compile(r"\r\r*")
