@@ -86,13 +86,22 @@ def process_exits(launcher: Launcher, /, *, pid: Pid) -> Attempts:
 
 def _await_file(path: str, is_met: Callable[[str], bool]) -> Attempts:
     path = exact(path)
-    with trying_to(f"watch {path}"), contextlib.closing(Lookout(path)) as lookout:
-        while True:
-            lookout.renew()
-            with contextlib.suppress(FileNotFoundError):
-                if is_met(path):
-                    return {"path": readable(path), "size": os.stat(path).st_size}
-            yield after(_FILE_RECHECK_SECONDS, lookout.sees_change)
+
+    def look() -> dict[str, object] | None:
+        with contextlib.suppress(FileNotFoundError):
+            if is_met(path):
+                return {"path": readable(path), "size": os.stat(path).st_size}
+        return None
+
+    with trying_to(f"watch {path}"):
+        if found := look():
+            return found
+        with contextlib.closing(Lookout(path)) as lookout:
+            while True:
+                lookout.renew()
+                if found := look():
+                    return found
+                yield after(_FILE_RECHECK_SECONDS, lookout.sees_change)
 
 
 def _holds(wanted: bytes, path: str) -> bool:

@@ -21,7 +21,7 @@ from deskbrid.protocol.errors import (
 #: Begins the name of a file that is still being written.
 DRAFT_PREFIX = ".deskbrid-"
 
-_BLOCK = limits.MIB
+_BLOCK, _KERNEL_BLOCK = limits.MIB // 4, 16 * limits.MIB
 _ESCAPE = re.compile(rb"\\x(5c|[89a-f][0-9a-f])")
 _ERRORS: dict[int | None, type[DeskbridError]] = {
     errno.ENOENT: NotFound,
@@ -173,14 +173,26 @@ def _rewrite(target: str, draft: int, durable: bool) -> None:
 
 def _transfer(source: int, target: int, start: int, end: int) -> None:
     while start < end:
-        start += os.pwrite(target, os.pread(source, min(_BLOCK, end - start), start), start)
+        start += copy_some(source, target, start, end)
+
+
+def copy_some(source: int, target: int, start: int, end: int) -> int:
+    """Copy to the same place in the target, and say how many bytes. 0 is the source's end."""
+    # This shares the blocks where a file system can. It does not reach from one to another, and
+    # some kernels have it find nothing in /proc.
+    try:
+        count = os.copy_file_range(source, target, min(end - start, _KERNEL_BLOCK), start, start)
+    except OSError:
+        count = 0
+    return count or os.pwrite(target, os.pread(source, min(end - start, _BLOCK), start), start)
 
 
 def _publish(draft: str, target: str, overwrite: bool) -> None:
     if not overwrite:
         try:
             return os.link(draft, target)
-        except PermissionError:
-            # FAT has no hard links. Claiming the name first is as safe.
+        except OSError:
+            # FAT, SMB and others have no hard links, each with its own errno. Claiming the name
+            # first is as safe, and fails too if it is taken.
             os.close(os.open(target, os.O_CREAT | os.O_EXCL))
     os.replace(draft, target)

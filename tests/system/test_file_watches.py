@@ -101,15 +101,34 @@ def test_an_overflow_in_the_kernel_is_made_good_and_reported(bare_daemon, watche
     busy = [folder / "a", folder / "b"]
     for path in busy:
         path.touch()
-    watch_id = client.files_watch(folder)["watch_id"]
+    (folder / "renewed").mkdir()
+    (doomed := folder.parent / "doomed").mkdir()
+    client.files_watch(folder, recursive=True)
+    client.files_watch(doomed)
     with stopped(bare_daemon.process):
         for number in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())):
             os.utime(busy[number % 2])
         (folder / "unnoticed").touch()
+        (folder / "renewed").rmdir()
+        (folder / "renewed").mkdir()
+        doomed.rmdir()
     events = (client.next_event(PATIENCE) for _ in itertools.count())
-    created = next(event["data"] for event in events if event["event"] == "file.created")
-    assert created == {"watch_id": watch_id, "path": f"{folder}/unnoticed", "is_directory": False}
-    assert next(events)["data"]["incomplete"]
+    news = (
+        (event["event"], os.path.relpath(data["path"], folder), data.get("incomplete", False))
+        for event in events
+        if (data := event["data"]).get("path") not in (None, *map(str, busy))
+    )
+    assert list(itertools.islice(news, 7)) == [
+        ("file.modified", "../marks", True),
+        ("file.created", "unnoticed", False),
+        ("file.deleted", "renewed", False),
+        ("file.created", "renewed", False),
+        ("file.modified", ".", True),
+        ("file.deleted", "../doomed", False),
+        ("file.modified", "../doomed", True),
+    ]
+    (folder / "renewed/seen").mkdir()
+    assert watcher.heard() == ["created renewed/seen"]
 
 
 def test_watches_are_limited_and_end_with_their_connection(bare_daemon, tmp_path):

@@ -15,6 +15,7 @@ import pytest
 from deskbrid import BackendError, InvalidParams, NotFound
 from tests.rigs import proc
 from tests.rigs.daemon import Daemon
+from tests.rigs.poll import until
 
 TEN_GIGABYTES = 10 * 10**9
 # Only root can give a file away.
@@ -420,8 +421,8 @@ def test_a_listing_has_every_kind_of_entry(client, folder):
 
 
 def test_a_search_by_name_and_content(client, folder):
-    # The match lies across the end of a block.
-    long = "filler.\n" * (2**15 - 1) + "the needle\n"
+    # One match lies across the end of a block, and the other's line does.
+    long = "filler.\n" * (2**15 - 1) + "a needle and thread\n"
     plant(folder, {"a.TXT": "hay", "b/c.txt": long, "b/d.txt.bak": "x\nneedle", "e": "\0needle"})
     (folder / "b/loop").symlink_to(folder)
 
@@ -436,9 +437,20 @@ def test_a_search_by_name_and_content(client, folder):
     assert client.files_search(folder, "txt", limit=2)["truncated"]
     found = client.files_search(folder, content="needle")
     assert [(each["name"], each["line"], each["text"]) for each in found["entries"]] == [
-        ("c.txt", 2**15, "the needle"),
+        ("c.txt", 2**15, "a needle and thread"),
         ("d.txt.bak", 2, "needle"),
     ]
     assert (found["truncated"], found["unreadable"]) == (False, 0)
+    (later,) = client.files_search(folder, content="dle and")["entries"]
+    assert (later["line"], later["text"]) == (2**15, "a needle and thread")
     with pytest.raises(NotFound):
         client.files_search(folder / "missing")
+
+
+def test_a_file_that_comes_a_page_at_a_time_is_searched_and_copied_whole(sandbox, client, folder):
+    sleeper = sandbox.start("sleep", "60")
+    until(lambda: proc.status(sleeper.pid)["State"][0] == "S")
+    about = f"/proc/{sleeper.pid}"
+    assert client.files_search(about, "smaps", content="[stack]", max_depth=1)["entries"]
+    client.files_copy(f"{about}/smaps", folder)
+    assert "[stack]" in (folder / "smaps").read_text()

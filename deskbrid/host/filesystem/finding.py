@@ -1,5 +1,6 @@
 """Listing folders, and searching them by name and content."""
 
+import errno
 import fnmatch
 import functools
 import os
@@ -122,21 +123,31 @@ class FileSearch:
     ) -> Iterator[FileEntry]:
         if self._content:
             entries = [each for each in entries if each.is_file(follow_symlinks=False)]
+        # On a disk a short read is a file's last. In /proc and over FUSE it need not be.
+        is_disk = bool(self._content and os.major(os.fstat(folder.descriptor).st_dev))
         for name in sorted(filter(self._fits, [each.name for each in entries])):
-            try:
-                if entry := self._examine(folder, name):
-                    yield entry
-            except OSError:
-                self.unreadable += 1
-            if self.ran_out_of_time:
+            if not self._has_time():
                 return
+            try:
+                if not self._content:
+                    entry = folder.describe(name)
+                else:
+                    entry = self._examine(folder, name, self._content, is_disk)
+            except OSError as error:
+                self.unreadable += error.errno != errno.ENOENT
+            else:
+                if entry:
+                    yield entry
 
-    def _examine(self, folder: OpenFolder, name: str) -> FileEntry | None:
-        if not self._content:
-            return folder.describe(name)
+    def _examine(
+        self, folder: OpenFolder, name: str, wanted: bytes, is_disk: bool
+    ) -> FileEntry | None:
         descriptor = os.open(name, _FOR_READING, dir_fd=folder.descriptor)
         try:
-            match = self._first_match(descriptor, self._content)
+            block = os.read(descriptor, _BLOCK)
+            if is_disk and len(block) < _BLOCK and block.find(wanted) < 0:
+                return None
+            match = self._first_match(descriptor, block, wanted)
         finally:
             os.close(descriptor)
         if match and (entry := folder.describe(name)):
@@ -144,19 +155,19 @@ class FileSearch:
             return entry
         return None
 
-    def _first_match(self, descriptor: int, wanted: bytes) -> tuple[int, str] | None:
-        line, block = 1, b""
+    def _first_match(self, descriptor: int, more: bytes, wanted: bytes) -> tuple[int, str] | None:
+        passed, block = 0, b""
         # A NUL marks a binary file, and the holes of a sparse one.
-        while self._has_time() and (more := os.read(descriptor, _BLOCK)) and 0 not in more:
-            if block:
-                passed = max(0, len(block) - len(wanted) - _EXCERPT_BYTES)
-                line += block.count(b"\n", 0, passed)
-                block = block[passed:]
-            block += more
+        while more and 0 not in more and self._has_time():
+            kept = block[-len(wanted) - _EXCERPT_BYTES :]
+            passed, block = passed + len(block) - len(kept), kept + more
             if (at := block.find(wanted)) >= 0:
                 start = max(block.rfind(b"\n", 0, at) + 1, at - _EXCERPT_BYTES // 2)
-                excerpt = block[start : start + _EXCERPT_BYTES].partition(b"\n")[0]
-                return line + block.count(b"\n", 0, at), excerpt.decode(errors="ignore").rstrip()
+                excerpt = block[start : start + _EXCERPT_BYTES]
+                excerpt += os.read(descriptor, _EXCERPT_BYTES - len(excerpt))
+                line = _newlines(descriptor, passed) + block.count(b"\n", 0, at) + 1
+                return line, excerpt.partition(b"\n")[0].decode(errors="ignore").rstrip()
+            more = os.read(descriptor, _BLOCK)
         return None
 
     def _has_time(self) -> bool:
@@ -167,3 +178,12 @@ class FileSearch:
                 waiting.checkpoint()
                 self._next_checkpoint = min(now + _CHECKPOINT_SECONDS, self._until)
         return not self.ran_out_of_time
+
+
+def _newlines(descriptor: int, end: int) -> int:
+    """Counting is slower than searching, so it is left until there is a match."""
+    count = at = 0
+    while block := os.pread(descriptor, min(_BLOCK, end - at), at):
+        count, at = count + block.count(b"\n"), at + len(block)
+        waiting.checkpoint()
+    return count

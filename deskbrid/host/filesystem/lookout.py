@@ -3,6 +3,7 @@
 import contextlib
 import os
 import select
+import threading
 
 from deskbrid.host.filesystem.inotify import Inotify
 from deskbrid.protocol.errors import BackendError
@@ -38,4 +39,5 @@ class Lookout:
 
     def close(self) -> None:
         if self._kernel:
-            self._kernel.close()
+            # The kernel takes many milliseconds over this.
+            threading.Thread(target=self._kernel.close, name="lookout", daemon=True).start()

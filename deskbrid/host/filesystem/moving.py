@@ -6,18 +6,20 @@ import errno
 import os
 import re
 import stat
-from typing import BinaryIO
+import sys
 
 from deskbrid import waiting
-from deskbrid.host.files import draft_beside, writing
+from deskbrid.host.files import copy_some, draft_beside, writing
 from deskbrid.host.filesystem import attributes
 from deskbrid.host.filesystem.paths import is_within, located
-from deskbrid.host.filesystem.reading import open_regular, type_of
+from deskbrid.host.filesystem.reading import open_regular, require_regular, type_of
 from deskbrid.protocol import limits
-from deskbrid.protocol.errors import InvalidParams
+from deskbrid.protocol.errors import BackendError, InvalidParams
 
 _AT_FDCWD, _RENAME_NOREPLACE = -100, 1
-_BLOCK = limits.MIB
+# Less can be an illusion, as with the files in /sys.
+_SMALLEST_HOLES = limits.MIB
+_libc = ctypes.CDLL(None, use_errno=True)
 
 
 def is_folder(path: str) -> bool:
@@ -72,20 +74,25 @@ def rename(source: str, target: str, *, overwrite: bool) -> None:
     if overwrite:
         return os.rename(source, target)
     names = _AT_FDCWD, os.fsencode(source), _AT_FDCWD, os.fsencode(target)
-    if ctypes.CDLL(None, use_errno=True).renameat2(*names, _RENAME_NOREPLACE) == 0:
+    if _libc.renameat2(*names, _RENAME_NOREPLACE) == 0:
         return
-    number = ctypes.get_errno()
     # NFS and FUSE lack the flag.
-    if number != errno.EINVAL or os.path.lexists(target):
-        raise OSError(number, os.strerror(number))
+    if (number := ctypes.get_errno()) != errno.EINVAL:
+        raise _failure(number)
+    if os.path.lexists(target):
+        raise _failure(errno.EEXIST)
     os.rename(source, target)
+
+
+def _failure(number: int) -> OSError:
+    return OSError(number, os.strerror(number))
 
 
 def copy(source: str, target: str, *, overwrite: bool) -> None:
     if overwrite and os.path.lexists(target):
         _replace(source, target)
     else:
-        _place(_Copier(), source, target, overwrite)
+        _Copier().place(source, target, overwrite)
 
 
 def move(source: str, target: str, *, overwrite: bool) -> None:
@@ -95,9 +102,8 @@ def move(source: str, target: str, *, overwrite: bool) -> None:
         if error.errno != errno.EXDEV:
             raise
     if not os.access(os.path.dirname(source), os.W_OK):
-        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
-    _place(_Mover(), source, target, overwrite)
-    remove(source)
+        raise _failure(errno.EACCES)
+    _Mover().place(source, target, overwrite)
 
 
 def _replace(source: str, target: str) -> None:
@@ -106,19 +112,8 @@ def _replace(source: str, target: str) -> None:
         open_regular(source) as original,
         writing(target, overwrite=True, mode=status.st_mode & 0o777) as draft,
     ):
-        _pour(original, draft)
+        _pour(original.fileno(), draft.fileno(), status)
     _keep_times(os.path.realpath(target), status)
-
-
-def _place(copier: "_Copier", source: str, target: str, overwrite: bool) -> None:
-    draft = draft_beside(target)
-    try:
-        copier.duplicate(source, draft)
-        rename(draft, target, overwrite=overwrite)
-    except BaseException:
-        with contextlib.suppress(OSError, RecursionError):
-            _discard(draft)
-        raise
 
 
 def remove(path: str) -> None:
@@ -138,9 +133,20 @@ def _discard(draft: str) -> None:
 class _Copier:
     """Copies stay private until they are whole and have the mode of their source."""
 
-    durable = False
+    def place(self, source: str, target: str, overwrite: bool) -> None:
+        draft = draft_beside(target)
+        try:
+            self._make_draft(source, draft)
+            rename(draft, target, overwrite=overwrite)
+        except BaseException:
+            with contextlib.suppress(OSError, RecursionError):
+                _discard(draft)
+            raise
 
-    def duplicate(self, source: str, target: str) -> None:
+    def _make_draft(self, source: str, draft: str) -> None:
+        self._duplicate(source, draft)
+
+    def _duplicate(self, source: str, target: str) -> None:
         waiting.checkpoint()
         status = os.lstat(source)
         if stat.S_ISLNK(status.st_mode):
@@ -148,21 +154,23 @@ class _Copier:
         elif stat.S_ISDIR(status.st_mode):
             os.mkdir(target, 0o700)
             for name in os.listdir(source):
-                self.duplicate(os.path.join(source, name), os.path.join(target, name))
+                self._duplicate(f"{source}/{name}", f"{target}/{name}")
         else:
             self._make_file(source, target, status)
         self._finish(source, target, status)
         _keep_times(target, status)
 
     def _make_file(self, source: str, target: str, status: os.stat_result) -> None:
-        with (
-            open_regular(source) as original,
-            open(os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as duplicate,
-        ):
-            _pour(original, duplicate)
-            if self.durable:
-                duplicate.flush()
-                os.fsync(duplicate.fileno())
+        require_regular(source, status)
+        original = os.open(source, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+        try:
+            duplicate = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+            try:
+                _pour(original, duplicate, status)
+            finally:
+                os.close(duplicate)
+        finally:
+            os.close(original)
 
     def _finish(self, source: str, target: str, status: os.stat_result) -> None:
         # The copy is ours, and must not run with our rights for whoever wrote the source. FAT and
@@ -175,10 +183,27 @@ class _Copier:
 class _Mover(_Copier):
     """The original is about to go, so its copy keeps all that a rename would."""
 
-    durable = True
-
     def __init__(self) -> None:
         self._first_names: dict[tuple[int, int], str] = {}
+        #: A folder comes after what it holds.
+        self._copied: list[tuple[str, tuple[int, ...] | None]] = []
+
+    def place(self, source: str, target: str, overwrite: bool) -> None:
+        super().place(source, target, overwrite)
+        # Not every folder can be opened, and not every file system syncs one.
+        with contextlib.suppress(OSError):
+            _sync(os.path.dirname(target))
+        if left := [path for path, version in self._copied if not _take_away(path, version)]:
+            raise BackendError(
+                f"{target} holds the copy, but {left[0]} has changed meanwhile or cannot be "
+                "removed. Move or delete what is left."
+            )
+
+    def _make_draft(self, source: str, draft: str) -> None:
+        self._duplicate(source, draft)
+        if (kind := type_of(os.lstat(draft).st_mode)) in ("file", "directory"):
+            # Syncing a tree's files one by one would wait for the disk as often.
+            _sync(draft, whole_disk=kind == "directory")
 
     def _make_file(self, source: str, target: str, status: os.stat_result) -> None:
         if status.st_nlink > 1:
@@ -193,6 +218,36 @@ class _Mover(_Copier):
 
     def _finish(self, source: str, target: str, status: os.stat_result) -> None:
         attributes.give(target, attributes.attributes_of(source))
+        self._copied.append((source, None if stat.S_ISDIR(status.st_mode) else _version(status)))
+
+
+def _version(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_size, status.st_mtime_ns
+
+
+def _take_away(path: str, version: tuple[int, ...] | None) -> bool:
+    """Whether it is gone. A folder that is not empty stays, as does a file of another version."""
+    try:
+        if version is None:
+            os.rmdir(path)
+        elif _version(os.lstat(path)) == version:
+            os.unlink(path)
+        else:
+            return False
+    except OSError as error:
+        return error.errno == errno.ENOENT
+    return True
+
+
+def _sync(path: str, *, whole_disk: bool = False) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        if not whole_disk:
+            os.fsync(descriptor)
+        elif _libc.syncfs(descriptor):
+            raise _failure(ctypes.get_errno())
+    finally:
+        os.close(descriptor)
 
 
 def _keep_times(target: str, status: os.stat_result) -> None:
@@ -200,19 +255,22 @@ def _keep_times(target: str, status: os.stat_result) -> None:
         os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns), follow_symlinks=False)
 
 
-def _pour(original: BinaryIO, duplicate: BinaryIO) -> None:
-    status = os.fstat(original.fileno())
-    has_holes = status.st_size - status.st_blocks * 512 > _BLOCK
-    while True:
-        if has_holes:
-            try:
-                duplicate.seek(original.seek(original.tell(), os.SEEK_DATA))
-            except OSError as error:
-                if error.errno != errno.ENXIO:
-                    raise
-                duplicate.truncate(original.seek(0, os.SEEK_END))
-                return
-        if not (block := os.read(original.fileno(), _BLOCK)):
-            return
-        duplicate.write(block)
+def _pour(original: int, duplicate: int, status: os.stat_result) -> None:
+    if status.st_size - status.st_blocks * 512 <= _SMALLEST_HOLES:
+        return _pour_part(original, duplicate, 0, sys.maxsize)
+    end = 0
+    try:
+        while True:
+            start = os.lseek(original, end, os.SEEK_DATA)
+            end = os.lseek(original, start, os.SEEK_HOLE)
+            _pour_part(original, duplicate, start, end)
+    except OSError as error:
+        if error.errno != errno.ENXIO:
+            raise
+    os.ftruncate(duplicate, os.fstat(original).st_size)
+
+
+def _pour_part(original: int, duplicate: int, start: int, end: int) -> None:
+    while start < end and (count := copy_some(original, duplicate, start, end)):
+        start += count
         waiting.checkpoint()

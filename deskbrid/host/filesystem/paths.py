@@ -43,4 +43,5 @@ def tidy(path: str) -> str:
 
 
 def is_within(path: str, folder: str) -> bool:
-    return os.path.commonpath((path, folder)) == folder
+    """Both must be tidy."""
+    return path == folder or path.startswith(os.path.join(folder, ""))

@@ -21,11 +21,15 @@ def type_of(mode: int) -> FileType:
     return _TYPES.get(stat.S_IFMT(mode), "device")
 
 
-def open_regular(path: str) -> BinaryIO:
-    # Merely opening a device can set it off, and opening a FIFO releases its writer.
-    if (kind := type_of(os.stat(path).st_mode)) != "file":
+def require_regular(path: str, status: os.stat_result) -> None:
+    """Merely opening a device can set it off, and opening a FIFO releases its writer."""
+    if (kind := type_of(status.st_mode)) != "file":
         remedy = "files.list shows what it holds" if kind == "directory" else "Name a regular file"
         raise InvalidParams(f"{path} is a {kind}, not a file. {remedy}.")
+
+
+def open_regular(path: str) -> BinaryIO:
+    require_regular(path, os.stat(path))
     # Some files in /proc and /sys block although they are regular.
     return open(path, "rb", 0, opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))
 

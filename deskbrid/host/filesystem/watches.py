@@ -151,9 +151,7 @@ class Watches(ConnectionService):
         watch, name, mask = folder.watch, notice.name, notice.mask
         is_folder = bool(mask & inotify.IS_FOLDER)
         if mask & inotify.SELF_LEFT and os.path.dirname(folder.path) not in watch.folders:
-            if not watch.only or folder.names:
-                self._tell("deleted", watch, watch.path, not watch.only)
-            self._leave(watch, folder.path)
+            self._lose(folder)
         elif not name or not folder.concerns(name):
             return
         elif mask & inotify.LEFT:
@@ -165,6 +163,17 @@ class Watches(ConnectionService):
             self._arrived(folder, name, is_folder)
         elif mask & (inotify.CHANGED | inotify.MOVED_IN):
             self._tell("modified", watch, os.path.join(folder.path, name), is_folder)
+
+    def _lose(self, folder: _Folder) -> None:
+        """Its path no longer leads to it."""
+        watch, (outer, name) = folder.watch, os.path.split(folder.path)
+        if parent := watch.folders.get(outer):
+            self._left(parent, name)
+            self._arrived(parent, name, True)
+            return
+        if not watch.only or folder.names:
+            self._tell("deleted", watch, watch.path, not watch.only)
+        self._leave(watch, folder.path)
 
     def _left(self, folder: _Folder, name: str) -> None:
         if name in folder.names:
@@ -189,12 +198,27 @@ class Watches(ConnectionService):
             for folder in list(watch.folders.values()):
                 if watch.folders.get(folder.path) is folder:
                     with contextlib.suppress(OSError):
-                        now = _contents(folder)
-                        for name, _ in folder.names.items() - now.items():
-                            self._left(folder, name)
-                        for name in now.keys() - folder.names.keys():
-                            self._arrived(folder, name, now[name])
+                        self._compare(folder)
             self._tell("modified", watch, watch.path, not watch.only, incomplete=True)
+
+    def _compare(self, folder: _Folder) -> None:
+        if not self._is_in_place(folder):
+            return self._lose(folder)
+        now = _contents(folder)
+        for name, _ in folder.names.items() - now.items():
+            self._left(folder, name)
+        for name in now.keys() - folder.names.keys():
+            self._arrived(folder, name, now[name])
+
+    def _is_in_place(self, folder: _Folder) -> bool:
+        """Another folder of the same name can have its inode too, but never its number."""
+        try:
+            number = self._kernel.add(folder.path)
+        except (FileNotFoundError, NotADirectoryError, DeskbridError):
+            return False
+        if number not in self._folders:
+            self._kernel.remove(number)
+        return number == folder.number
 
     def _tell(self, what: str, watch: Watch, path: str, is_folder: bool, **more: bool) -> None:
         data = {"watch_id": watch.id, "path": readable(path), "is_directory": is_folder, **more}
