@@ -1,13 +1,16 @@
 """The variables that running programs started with, which show what session they belong to."""
 
 import contextlib
-import glob
 import os
 from collections.abc import Iterator, Mapping
 
 
 def runtime_folder(variables: Mapping[str, str] = os.environ) -> str:
     return variables.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}"
+
+
+def all_pids() -> list[int]:
+    return [int(name) for name in os.listdir("/proc") if name.isdigit()]
 
 
 def about(pid: int, file_name: str) -> str:
@@ -23,10 +26,10 @@ def environment_of(pid: int) -> dict[str, str]:
 
 def in_this_session() -> Iterator[tuple[int, dict[str, str]]]:
     """The user's programs. A private desktop's have a runtime folder of their own."""
-    for path in glob.iglob("/proc/[0-9]*/environ"):
+    for pid in all_pids():
         with contextlib.suppress(OSError):
-            if os.stat(path).st_uid == os.getuid():
-                variables = environment_of(pid := int(path.split("/")[2]))
+            if os.stat(f"/proc/{pid}/environ").st_uid == os.getuid():
+                variables = environment_of(pid)
                 if runtime_folder(variables) == runtime_folder():
                     yield pid, variables
 

@@ -1,6 +1,7 @@
 """Processes, and the load on the machine."""
 
 import contextlib
+import functools
 import os
 import signal as signals
 from typing import Annotated, Literal, TypedDict
@@ -58,20 +59,28 @@ def _check_signal(pid: int, signal: str) -> None:
     _signal_named(signal)
 
 
-def _signal_named(name: str) -> signals.Signals:
-    known = {
-        key: each
-        for full, each in signals.Signals.__members__.items()
-        for key in (full.lower(), full.lower().removeprefix("sig"), str(each.value))
+@functools.cache
+def _signal_numbers() -> dict[str, int]:
+    """By name without SIG. Of a signal's names the usual one comes first."""
+    first, last = int(signals.SIGRTMIN), int(signals.SIGRTMAX)
+    return {
+        **{name[3:]: int(each) for name, each in signals.Signals.__members__.items()},
+        **{f"RTMIN+{number - first}": number for number in range(first, last + 1)},
+        **{f"RTMAX-{last - number}": number for number in range(first, last + 1)},
     }
-    if name.lower() not in known:
-        close = [each.upper() for each in nearest(name, known)[:1]]
-        hint = did_you_mean(close, "Name one such as TERM, INT, HUP or KILL.")
-        raise InvalidParams(f"There is no signal {quote(name)}. {hint}")
-    return known[name.lower()]
 
 
-@action("process.list", effect="read", modules=("psutil",), example={"sort": "memory", "limit": 5})
+def _signal_named(name: str) -> tuple[str, int]:
+    known, wanted = _signal_numbers(), name.upper().removeprefix("SIG")
+    for usual, number in known.items():
+        if number == known.get(wanted) or name == str(number):
+            return f"SIG{usual}", number
+    close = [each.upper() for each in nearest(wanted, map(str.lower, known))[:1]]
+    hint = did_you_mean(close, "Name one such as TERM, INT, HUP or KILL.")
+    raise InvalidParams(f"There is no signal {quote(name)}. {hint}")
+
+
+@action("process.list", effect="read", example={"sort": "memory", "limit": 5})
 def list_processes(
     *,
     query: Annotated[
@@ -83,12 +92,7 @@ def list_processes(
     limit: Annotated[int | None, Param("The most to return", range=(1, 10000000))] = None,
 ) -> ProcessList:
     """List every user's processes."""
-    wanted = query.casefold()
-    found = [
-        each
-        for each in usage.processes(measure_cpu=sort == "cpu")
-        if not wanted or wanted in " ".join([each["name"], *each["command"]]).casefold()
-    ]
+    found = usage.processes(query, measure_cpu=sort == "cpu")
     if sort != "pid":
         found.sort(key=lambda each: (each.get("cpu_percent"), each["memory_bytes"]), reverse=True)
     return {"processes": found[:limit]}
@@ -165,13 +169,15 @@ def _still_runs(pid: int, number: signals.Signals) -> DeskbridError:
     "process.signal", effect="admin", check=_check_signal, example={**_EXAMPLE, "signal": "HUP"}
 )
 def send_signal(
-    *, pid: Pid, signal: Annotated[str, Param("A name such as HUP or SIGUSR1, or a number")]
+    *,
+    pid: Pid,
+    signal: Annotated[str, Param("A name such as HUP, SIGUSR1 or RTMIN+3, or a number")],
 ) -> SentSignal:
     """Send a signal to one process."""
-    chosen = _signal_named(signal)
+    name, number = _signal_named(signal)
     with Handle(pid) as handle:
-        handle.send(chosen)
-    return {"pid": pid, "signal": chosen.name}
+        handle.send(number)
+    return {"pid": pid, "signal": name}
 
 
 @action("process.exists", effect="read", example=_EXAMPLE)

@@ -901,7 +901,7 @@ ACTION_COMMANDS = {'actions.describe': ('Describe one action, with a JSON Schema
                      ('signal',
                       'name',
                       'required',
-                      'A name such as HUP or SIGUSR1, or a number',
+                      'A name such as HUP, SIGUSR1 or RTMIN+3, or a number',
                       (),
                       ())),
                     'deskbrid process signal 4242 HUP'),

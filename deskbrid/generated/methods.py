@@ -2440,7 +2440,7 @@ class ActionMethods(ABC):
         """Send a signal to one process.
 
         pid: A process id.
-        signal: A name such as HUP or SIGUSR1, or a number.
+        signal: A name such as HUP, SIGUSR1 or RTMIN+3, or a number.
         """
         reply: SentSignal = self.call(
             'process.signal',

@@ -5,6 +5,8 @@ import os
 import stat
 from collections.abc import Iterator
 
+from deskbrid.environments import all_pids
+
 
 def _open_files(pid: int | None) -> Iterator[tuple[str, str]]:
     """Each link in /proc and where it leads. None for a process that hides them or has gone."""
@@ -33,12 +35,8 @@ def reader_of(pipe: int, likeliest: int | None) -> int | None:
 
     def candidates() -> Iterator[int | None]:
         yield likeliest
-        yield from (first := _processes())
+        yield from (first := all_pids())
         # wl-paste hands the pipe to a new child.
-        yield from sorted(set(_processes()).difference(first))
+        yield from sorted(set(all_pids()).difference(first))
 
     return next(filter(reads, candidates()), None)
-
-
-def _processes() -> list[int]:
-    return [int(name) for name in os.listdir("/proc") if name.isdigit()]

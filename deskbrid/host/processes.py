@@ -13,6 +13,7 @@ from typing import Self
 
 from deskbrid import waiting
 from deskbrid.backends.desktop import DesktopSource
+from deskbrid.environments import all_pids
 from deskbrid.host import programs
 from deskbrid.host.files import os_failure
 from deskbrid.protocol import limits
@@ -73,10 +74,6 @@ def is_running(pid: int) -> bool:
     with contextlib.suppress(NotFound), Handle(pid) as handle:
         return not handle.has_ended()
     return False
-
-
-def all_pids() -> list[int]:
-    return [int(name) for name in os.listdir("/proc") if name.isdigit()]
 
 
 def members_of(sessions: Set[int]) -> list[int]:

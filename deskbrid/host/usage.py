@@ -8,21 +8,24 @@ import time
 from typing import NotRequired, TypedDict
 
 from deskbrid import waiting
+from deskbrid.environments import all_pids
 from deskbrid.host.files import readable
 
 _SAMPLE_SECONDS = 0.2
 _TICKS, _PAGE_BYTES = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
 _BLOCK = 1 << 14
 # The kernel cuts a name here.
-_NAME_LENGTH = 15
+_NAME_BYTES = 15
 _STATES = {
-    "R": "running",
-    "S": "sleeping",
-    "D": "disk-sleep",
-    "T": "stopped",
-    "t": "tracing-stop",
-    "Z": "zombie",
-    "I": "idle",
+    b"R": "running",
+    b"S": "sleeping",
+    b"D": "disk-sleep",
+    b"T": "stopped",
+    b"t": "tracing-stop",
+    b"Z": "zombie",
+    b"X": "dead",
+    b"P": "parked",
+    b"I": "idle",
 }
 
 
@@ -64,51 +67,51 @@ class Resources(TypedDict):
     disks: list[Disk]
 
 
-def processes(*, measure_cpu: bool) -> list[Process]:
-    """In order of pid."""
-    began, found = time.monotonic(), _snapshot()
+def processes(query: str, *, measure_cpu: bool) -> list[Process]:
+    """Those with the query in their name or command, in order of pid."""
+    # Read once, since it moves with the clock, and a start tells a process from its successor.
+    booted_at = float(_read("/proc/stat").partition(b"\nbtime ")[2].split(maxsplit=1)[0])
+    began, found = time.monotonic(), _snapshot(query.casefold(), booted_at)
     if not measure_cpu:
         return found
     before = {(each["pid"], each["started_at"]): each["cpu_seconds"] for each in found}
     waiting.pause(_SAMPLE_SECONDS)
-    elapsed, found = time.monotonic() - began, _snapshot()
+    elapsed, found = time.monotonic() - began, _snapshot(query.casefold(), booted_at)
     for each in found:
         used = each["cpu_seconds"] - before.get((each["pid"], each["started_at"]), 0)
         each["cpu_percent"] = round(100 * used / elapsed, 1)
     return found
 
 
-def _snapshot() -> list[Process]:
+def _snapshot(wanted: str, booted_at: float) -> list[Process]:
     """psutil opens each process's files several times over, and takes far longer than ps."""
-    import psutil
-
-    booted_at, user_name = psutil.boot_time(), functools.cache(_user_name)
+    user_name = functools.cache(_user_name)
     found: list[Process] = []
-    for pid in psutil.pids():
+    for pid in sorted(all_pids()):
+        folder = f"/proc/{pid}"
         try:
-            uid = os.stat(f"/proc/{pid}").st_uid
             # A name can hold anything, brackets included.
-            name, _, rest = _read(f"/proc/{pid}/stat").partition("(")[2].rpartition(")")
+            head, _, rest = _read(f"{folder}/stat").rpartition(b")")
             # Padded, so that the numbers are those of proc(5).
-            field = ["", "", "", *rest.split(maxsplit=21)]
-            pages, words = 0, ""
+            field = (b"0 1 2" + rest).split(b" ", 24)
             # Kernel threads and zombies have no memory, and so no command either.
-            if field[23] != "0":
-                pages = int(_read(f"/proc/{pid}/statm").split()[1])
-                words = _read(f"/proc/{pid}/cmdline")
+            has_memory = field[23] != b"0"
+            words = _read(f"{folder}/cmdline") if has_memory else b""
+            name, command = _name(head.partition(b"(")[2], words), _command(words)
+            if wanted and wanted not in " ".join([name, *command]).casefold():
+                continue
+            # The figure in stat can be megabytes off.
+            pages = int(_read(f"{folder}/statm").split()[1]) if has_memory else 0
+            uid = os.stat(folder).st_uid
         except OSError:
             continue  # It has ended, or is hidden from us.
-        command = words.rstrip("\0").split("\0") if words else []
-        if command and len(name) == _NAME_LENGTH:
-            whole = os.path.basename(command[0])
-            name = whole if whole.startswith(name) else name
         found.append(
             {
                 "pid": pid,
                 "ppid": int(field[4]),
                 "name": name,
                 "user": user_name(uid),
-                "status": _STATES.get(field[3], field[3]),
+                "status": _STATES.get(field[3]) or field[3].decode(),
                 "memory_bytes": pages * _PAGE_BYTES,
                 "cpu_seconds": (int(field[14]) + int(field[15])) / _TICKS,
                 "started_at": booted_at + int(field[22]) // _TICKS,
@@ -118,7 +121,22 @@ def _snapshot() -> list[Process]:
     return found
 
 
-def _read(path: str) -> str:
+def _name(name: bytes, words: bytes) -> str:
+    if len(name) == _NAME_BYTES:
+        whole = os.path.basename(words.partition(b"\0")[0])
+        name = whole if whole.startswith(name) else name
+    return name.decode("utf-8", "backslashreplace")
+
+
+def _command(words: bytes) -> list[str]:
+    text = words.decode("utf-8", "backslashreplace")
+    # A program that sets a title pads it with NULs. After other words they are empty arguments.
+    if "\0" in (title := text.rstrip("\0")):
+        return text.removesuffix("\0").split("\0")
+    return [title] if text else []
+
+
+def _read(path: str) -> bytes:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         data = part = os.read(descriptor, _BLOCK)
@@ -126,7 +144,7 @@ def _read(path: str) -> str:
             data += (part := os.read(descriptor, _BLOCK))
     finally:
         os.close(descriptor)
-    return data.decode(errors="backslashreplace")
+    return data
 
 
 def _user_name(uid: int) -> str:

@@ -135,6 +135,13 @@ def test_a_signal_arrives_and_a_zombie_does_not_exist(sandbox, client, name):
     assert sleeper.poll() == -signal.SIGUSR1
 
 
+@pytest.mark.parametrize("name", ["rtmin+3", "SIGRTMAX-27", 37])
+def test_a_real_time_signal_arrives(sandbox, client, name):
+    sleeper = sandbox.start("sleep", "60")
+    assert client.process_signal(sleeper.pid, name)["signal"] == "SIGRTMIN+3"
+    assert sleeper.wait() == -(signal.SIGRTMIN + 3)
+
+
 def test_pids_that_mean_more_than_one_process_or_the_daemon_are_refused(bare_daemon, client):
     own = bare_daemon.process.pid
     # SIGWINCH and a short wait do no harm even if the guard fails.
@@ -164,9 +171,9 @@ def test_bad_requests_say_why(client, tmp_path):
 
 
 def test_the_list_agrees_with_ps(sandbox, client):
-    odd = sandbox.folder / "a) R (b and a long name"
+    odd = sandbox.folder / "é) R (b and a long name"
     shutil.copy("/bin/cat", odd)
-    reader = sandbox.start(odd, "-", "", os.fsdecode(b"caf\xe9"), stdin=subprocess.PIPE)
+    reader = sandbox.start(odd, "-", "", os.fsdecode(b"caf\xe9"), "", stdin=subprocess.PIPE)
     until(lambda: proc.status(reader.pid)["State"][0] == "S")
     (found,) = client.process_list(query=str(odd).upper())["processes"]
     fields = "user:64=,rss=,etimes="
@@ -180,7 +187,7 @@ def test_the_list_agrees_with_ps(sandbox, client):
         "memory_bytes": pytest.approx(int(kilobytes) * 1024, abs=2**20),
         "cpu_seconds": pytest.approx(0, abs=0.1),
         "started_at": pytest.approx(odd.stat().st_mtime, abs=int(age) + 3),
-        "command": [str(odd), "-", "", "caf\\xe9"],
+        "command": [str(odd), "-", "", "caf\\xe9", ""],
     }
 
 
