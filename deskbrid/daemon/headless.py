@@ -10,10 +10,11 @@ import signal
 import socket
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from deskbrid import locations
+from deskbrid import locations, waiting
 from deskbrid.backends.x11.address import COOKIE, FAMILY_LOCAL, FAMILY_WILD
+from deskbrid.environments import about, environment_of
 from deskbrid.host import programs
 from deskbrid.host.files import write_atomically
 from deskbrid.protocol.errors import BackendError, InvalidParams, NotSupported
@@ -58,6 +59,8 @@ class PrivateDesktop:
         _sweep(parent := locations.runtime_folder())
         folder = tempfile.mkdtemp(prefix=f"deskbrid-desktop-{os.getpid()}-", dir=parent)
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        apps: set[int] = set()
+        stack.callback(_await_end, apps, folder)
         self._stack, self._log_path = stack, f"{folder}/log"
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         authority = f"{folder}/Xauthority"
@@ -87,6 +90,7 @@ class PrivateDesktop:
         self.variables["DBUS_SESSION_BUS_ADDRESS"] = self._start_and_ask(["dbus-daemon", *bus])
         self._start([launcher, "--launch-immediately"])
         self._start(["openbox", "--sm-disable"], XDG_CACHE_HOME=folder)
+        stack.callback(lambda: apps.update(_sessions_started()))
 
     def check(self) -> None:
         """Raise if one of its programs has ended."""
@@ -153,6 +157,32 @@ def _sweep(parent: str) -> None:
             with socket.socket(socket.AF_UNIX) as probe:
                 if probe.connect_ex(f"{parent}/{name}/bus"):
                     shutil.rmtree(f"{parent}/{name}", ignore_errors=True)
+
+
+def _living() -> Iterator[tuple[int, int, int]]:
+    """Each process, its parent and its session."""
+    for pid in map(int, filter(str.isdecimal, os.listdir("/proc"))):
+        if (fields := about(pid, "stat").rpartition(")")[2].split()) and fields[0] != "Z":
+            yield pid, int(fields[1]), int(fields[3])
+
+
+def _sessions_started() -> set[int]:
+    return {pid for pid, parent, session in _living() if (parent, session) == (os.getpid(), pid)}
+
+
+def _await_end(sessions: set[int], folder: str) -> None:
+    """An app that loses its display saves its settings, which would make the folder anew.
+
+    The variable finds one that has left its session; Chromium overwrites its variables.
+    """
+
+    def have_ended() -> bool:
+        return not any(
+            session in sessions or environment_of(pid).get("XDG_RUNTIME_DIR") == folder
+            for pid, _, session in _living()
+        )
+
+    waiting.wait_until(have_ended, waiting.deadline(_STOP_PATIENCE))
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
