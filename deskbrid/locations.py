@@ -25,13 +25,11 @@ def data_folder() -> str:
 def runtime_folder() -> str:
     """The user's private folder for things that last until logout."""
     for folder in (os.environ.get("XDG_RUNTIME_DIR", ""), f"/run/user/{os.getuid()}"):
-        # After su or sudo the variable can name another user's folder.
-        if (
-            os.path.isabs(folder)
-            and os.path.isdir(folder)
-            and os.stat(folder).st_uid == os.getuid()
-        ):
-            return folder
+        if os.path.isabs(folder) and os.path.isdir(folder):
+            # After su or sudo the variable can name another user's folder, and in a container /tmp.
+            status = os.stat(folder)
+            if status.st_uid == os.getuid() and not status.st_mode & stat.S_IWOTH:
+                return folder
     # Not $TMPDIR: clients started with a stripped environment must find the same folder.
     return private_folder(f"/tmp/deskbrid-{os.getuid()}")
 
@@ -93,4 +91,9 @@ def socket_path(chosen: str | None = None) -> str:
 
 def as_the_caller_means(path: str) -> str:
     """Not abspath: it drops a final slash or dot, and takes `link/..` for the folder it is in."""
-    return os.path.join(os.getcwd(), os.path.expanduser(path).removeprefix("./") or ".")
+    if os.path.isabs(path := os.path.expanduser(path)):
+        return path
+    try:
+        return f"{os.getcwd().rstrip('/')}/{path.removeprefix('./') or '.'}"
+    except FileNotFoundError:
+        raise InvalidParams(f"The current folder is gone. Give {path} as a full path.") from None

@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from deskbrid import Client, DaemonUnreachable
+from deskbrid import Client, DaemonUnreachable, locations
 from tests.rigs.daemon import Daemon
 from tests.rigs.poll import becomes, until
 from tests.rigs.sandbox import CHECKOUT, DESKBRID, SYSTEM_PYTHON
@@ -76,6 +76,14 @@ def test_a_file_in_the_sockets_place_is_left_alone(sandbox):
     refusal = sandbox.run(*DESKBRID, "daemon", "--socket", notes, check=False)
     assert b"not a socket" in refusal.stderr
     assert notes.read_text() == "precious"
+
+
+def test_a_runtime_folder_that_anyone_can_write_to_is_not_used(sandbox, monkeypatch):
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(sandbox.runtime))
+    monkeypatch.setattr(locations, "private_folder", str)
+    assert locations.runtime_folder() == str(sandbox.runtime)
+    sandbox.runtime.chmod(0o1777)
+    assert locations.runtime_folder() != str(sandbox.runtime)
 
 
 def test_daemon_and_client_choose_the_same_socket(sandbox):
@@ -157,6 +165,9 @@ def test_private_desktops_run_side_by_side_and_keep_to_themselves(sandbox):
 def test_a_private_desktop_ends_with_its_daemon(sandbox, ending):
     daemon = Daemon(sandbox, "--headless", "640x480")
     daemon.client().windows_activate_or_launch("xterm")
+    # As Mousepad and Chromium do, it saves its settings once its display has gone.
+    saving = 'xterm -class Saver; sleep 0.3; mkdir -p "$XDG_CONFIG_HOME/saver"'
+    daemon.client().windows_activate_or_launch("Saver", command=["sh", "-c", saving])
     family = psutil.Process(daemon.process.pid).children(recursive=True)
     by_name = {process.name(): process for process in family}
     assert {"Xvfb", "openbox", "dbus-daemon", "xterm"} <= by_name.keys()
