@@ -3,6 +3,7 @@
 import base64
 import re
 from email.message import Message
+from typing import Any
 
 from deskbrid.mcp import rpc
 
@@ -11,21 +12,21 @@ VERSION = "MCP-Protocol-Version"
 
 def check(headers: Message, message: object) -> bool:
     """Returns whether the request is of a stateless revision."""
-    in_header = ",".join(headers.get_all(VERSION, ()))
-    if not isinstance(message, dict) or "id" not in message or "method" not in message:
-        return False
-    params = message.get("params")
+    in_header = ",".join(headers.get_all(VERSION, ())).strip()
+    is_request = isinstance(message, dict) and message.keys() >= {"id", "method"}
+    request: Any = message if is_request else {}
+    method, params = request.get("method"), request.get("params")
     in_body = rpc.meta_of(params).get(rpc.VERSION_KEY)
     if in_body is not None:
         _agree(headers, VERSION, in_body)
-    if in_header and message["method"] != "initialize":
+    if in_header and method != "initialize":
         rpc.check_supported(in_header)
-    if in_header not in rpc.STATELESS or message["method"] == "initialize":
+    if not is_request or in_header not in rpc.STATELESS or method == "initialize":
         return False
     if in_body is None:
         raise rpc.RpcError(rpc.INVALID_PARAMS, f"params._meta needs the string {rpc.VERSION_KEY}.")
-    _agree(headers, "Mcp-Method", message["method"])
-    if message["method"] == "tools/call" and isinstance(params, dict):
+    _agree(headers, "Mcp-Method", method)
+    if method == "tools/call" and isinstance(params, dict):
         _agree(headers, "Mcp-Name", params.get("name"))
     return True
 

@@ -130,6 +130,8 @@ def test_the_stateless_revisions_headers_and_statuses(web):
         assert "Mcp-Session-Id" not in web.response.headers
     assert web.post({"jsonrpc": "2.0", "method": "notifications/initialized"}) == (202, None)
     assert web.post(request("prompts/list"))[0] == 200
+    unknown = {"MCP-Protocol-Version": "1999-01-01"}
+    assert web.post({"jsonrpc": "2.0", "method": "notifications/initialized"}, unknown)[0] == 400
 
 
 @pytest.mark.parametrize("hangs_up", [False, True])
