@@ -3,7 +3,6 @@
 import json
 import os
 import socket
-import sys
 
 from deskbrid import locations
 from deskbrid.protocol import codec
@@ -17,10 +16,16 @@ if TYPE_CHECKING:
 _from_json = json.JSONDecoder().raw_decode
 
 
+def peer_of(connection: socket.socket) -> tuple[int, int]:
+    """The pid and the uid at the other end."""
+    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    pid, uid, _ = memoryview(credentials).cast("I")
+    return pid, uid
+
+
 def peer_is_trusted(connection: socket.socket) -> bool:
     """Whether the other end runs as this user, or as root, who could become this user anyway."""
-    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-    return int.from_bytes(credentials[4:8], sys.byteorder) in (0, os.getuid())
+    return peer_of(connection)[1] in (0, os.getuid())
 
 
 class Link:
@@ -53,6 +58,11 @@ class Link:
         except OSError:
             raise self._lost() from None
         return True
+
+    def fetch(self, action: str) -> "Any":
+        """The data of an action that needs no parameters."""
+        self.send({"type": action})
+        return data_of(self.receive())
 
     def receive(self) -> "dict[str, Any]":
         return parsed(self.receive_line())

@@ -81,6 +81,7 @@ def batch(
             try:
                 if index:
                     waiting.checkpoint()
+                    size += sum(map(len, codec.pieces(results[-1])))
                 if size > limits.BATCH_RESULT_BYTES:
                     raise _too_much()
                 if span and index == span.start:
@@ -95,7 +96,6 @@ def batch(
                 with waiting.within(step.timeout_ms):
                     outcome = performer.outcome(step)
                 results.append(reply(outcome, step.given_id, str(index + 1)))
-                size += len(codec.encode(results[-1]))
                 if isinstance(outcome, DeskbridError):
                     failure = failure or _failure(index, step, outcome, "failed")
             is_last = bool(failure) and not goes_on

@@ -66,6 +66,7 @@ def _request(call: Call) -> None:
         link.send({"type": call.name, **values})
     line = link.receive_line()
     is_content = image_to_stdout or (call.name == "clipboard.read" and not call.wants_json)
+    is_content = is_content and not (values.get("dry_run") or values.get("async"))
     if _is_json(call) and not is_content and call.name != "call" and (bare := bare_data(line)):
         sys.stdout.buffer.writelines((bare, b"\n"))
         return
@@ -75,8 +76,9 @@ def _request(call: Call) -> None:
         _show(call, {"results": results})
         sys.stdout.flush()
     data = data_of(reply)
-    if is_content and "dry_run" not in data:
-        if image_to_stdout:
+    if is_content:
+        # Through a forwarded socket, the daemon's file is on another machine.
+        if image_to_stdout and os.path.exists(data["path"]):
             os.unlink(data["path"])
         _write_content(data)
     else:

@@ -8,7 +8,7 @@ from typing import Any
 
 from deskbrid.cli.arguments import flag_of
 from deskbrid.cli.table import COMMANDS, Option, next_words, options_of
-from deskbrid.link import Link, data_of
+from deskbrid.link import Link
 from deskbrid.protocol.errors import DeskbridError, InvalidParams
 
 #: Each word with its description; or None, for the shell's own file names.
@@ -101,8 +101,7 @@ def _values(command: str, option: Option, flags: dict[str, str]) -> Candidates:
     def ask(action: str) -> Any:
         link = Link(flags.get("socket"))
         link.socket.settimeout(_PATIENCE)
-        link.send({"type": action})
-        return data_of(link.receive())
+        return link.fetch(action)
 
     try:
         if name == "window_id":

@@ -5,7 +5,7 @@ import textwrap
 from typing import Any
 
 from deskbrid import __version__, locations
-from deskbrid.link import Link, data_of
+from deskbrid.link import Link
 from deskbrid.protocol.errors import DaemonUnreachable, DeskbridError
 
 _PATIENCE = 30
@@ -18,9 +18,8 @@ def examine(socket_path: str | None) -> dict[str, Any]:
     try:
         link = Link(socket_path)
         link.socket.settimeout(_PATIENCE)
-        version, health, capabilities = (
-            _ask(link, action) for action in ("ping", "system.health", "system.capabilities")
-        )
+        version, health = link.fetch("ping"), link.fetch("system.health")
+        capabilities = link.fetch("system.capabilities")
     except (DeskbridError, TimeoutError) as error:
         check = _finding("daemon", str(error))
         if isinstance(error, DaemonUnreachable) and _is_units_socket(socket_path):
@@ -34,11 +33,6 @@ def examine(socket_path: str | None) -> dict[str, Any]:
         checks.append(_finding("version", f"{stale}. {remedy}", optional=True))
     checks += health["checks"]
     return {**health, "checks": checks + _lacks(capabilities["actions"], checks)}
-
-
-def _ask(link: Link, action: str) -> Any:
-    link.send({"type": action})
-    return data_of(link.receive())
 
 
 def _is_units_socket(path: str | None) -> bool:

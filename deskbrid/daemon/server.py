@@ -9,7 +9,6 @@ import signal
 import socket
 import socketserver
 import stat
-import sys
 import threading
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -20,13 +19,13 @@ from deskbrid.daemon.dispatch import Dispatcher
 from deskbrid.daemon.framing import Requests
 from deskbrid.daemon.supervision import is_held_by_systemd
 from deskbrid.host.files import os_failure
-from deskbrid.link import peer_is_trusted
+from deskbrid.link import peer_is_trusted, peer_of
 from deskbrid.protocol import limits
 from deskbrid.protocol.errors import BackendError, DeskbridError, InvalidParams, PermissionDenied
 from deskbrid.services import Services
 
 _STOP_THE_UNIT = " To take its place, run: systemctl --user stop deskbrid.socket"
-_CROWD, _AFTER_A_CROWD_SECONDS = 16, 2
+_CROWD, _QUIET_SECONDS = 16, 2
 
 
 class _Connection(socketserver.BaseRequestHandler):
@@ -36,7 +35,7 @@ class _Connection(socketserver.BaseRequestHandler):
     def handle(self) -> None:
         self._writing = threading.Lock()
         self._requests = Requests(self.request)
-        services = self.server.dispatcher.admit(_pid_of(self.request))
+        services = self.server.dispatcher.admit(peer_of(self.request)[0])
         self._subscriber = subscriber = services[Subscriber]
         # With no events asked for, poll reports only a full close, not the end of input.
         self._hangup = select.poll()
@@ -63,19 +62,25 @@ class _Connection(socketserver.BaseRequestHandler):
         try:
             if not (line := self._requests.next()):
                 return False
+            size = len(line)
             reply = self.server.dispatcher.answer(line, services, self._interruption)
         except InvalidParams as too_long:
-            reply = self.server.dispatcher.line(too_long)
+            size, reply = limits.REQUEST_BYTES, self.server.dispatcher.line(too_long)
         with self._writing:
-            self._send(reply)
+            size += self._send(reply)
+        if size > limits.MIB:
+            self.server.memory_freed.poke()
         return True
 
-    def _send(self, pieces: Iterable[bytes]) -> None:
+    def _send(self, pieces: Iterable[bytes]) -> int:
+        size = 0
         try:
             for piece in pieces:
+                size += len(piece)
                 self.request.sendall(piece)
         except OSError:
             pass  # A client that has stopped reading still gets the rest of its requests done.
+        return size
 
     def _send_events(self) -> None:
         while self._subscriber.wait():
@@ -90,13 +95,8 @@ class _Connection(socketserver.BaseRequestHandler):
         return None
 
 
-def _pid_of(connection: socket.socket) -> int:
-    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-    return int.from_bytes(credentials[:4], sys.byteorder)
-
-
 def _return_free_memory() -> None:
-    """glibc keeps what many threads have freed: after 200 clients, more than is in use."""
+    """glibc keeps what was freed: after 200 clients or a long line, more than is in use."""
     import ctypes
 
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
@@ -115,7 +115,7 @@ class Server(socketserver.ThreadingUnixStreamServer):
         #: Asked when a client arrives and finds no other. If so, it is left for the next daemon.
         self.may_retire: Callable[[], bool] = lambda: False
         self._open: set[socket.socket] = set()
-        self._crowd_left = waiting.Lull(_AFTER_A_CROWD_SECONDS, _return_free_memory)
+        self.memory_freed = waiting.Lull(_QUIET_SECONDS, _return_free_memory)
         self._inode: int | None = None
         super().__init__(self.path, _Connection, bind_and_activate=False)
         if not isinstance(place, str):
@@ -185,7 +185,7 @@ class Server(socketserver.ThreadingUnixStreamServer):
         error: DeskbridError
         if not peer_is_trusted(request):
             error = PermissionDenied("This daemon serves only the user who started it.")
-            self.dispatcher.record_stranger(_pid_of(request))
+            self.dispatcher.record_stranger(peer_of(request)[0])
         elif len(self._open) < limits.CONNECTIONS:
             self._open.add(request)
             return True
@@ -199,10 +199,8 @@ class Server(socketserver.ThreadingUnixStreamServer):
             request.send(b"".join(self.dispatcher.line(error)))
         return False
 
-    def finish_request(self, request: Any, client_address: Any) -> None:
-        try:
-            super().finish_request(request, client_address)
-        finally:
-            self._open.discard(request)
-            if len(self._open) >= _CROWD:
-                self._crowd_left.poke()
+    def shutdown_request(self, request: Any) -> None:
+        self._open.discard(request)
+        if len(self._open) >= _CROWD:
+            self.memory_freed.poke()
+        super().shutdown_request(request)

@@ -4,12 +4,14 @@ import contextlib
 import logging
 import os
 import socket
-import sys
 from collections.abc import Iterator
 
 from deskbrid import locations
+from deskbrid.environments import about
+from deskbrid.link import peer_of
 from deskbrid.protocol import codec
 from deskbrid.protocol.errors import DeskbridError, InvalidParams
+from deskbrid.protocol.request import reply
 
 _FIRST_DESCRIPTOR = 3
 _PRIORITIES = {"DEBUG": 7, "INFO": 6, "WARNING": 4, "ERROR": 3, "CRITICAL": 2}
@@ -41,9 +43,8 @@ class Supervisor:
         try:
             yield
         except DeskbridError as error:
-            reply = {"status": "error", "error": error.to_wire(), "request_id": "start"}
             if self.listener:
-                _answer_all(self.listener, codec.encode({"type": "response", **reply}))
+                _answer_all(self.listener, codec.encode(reply(error, None, "start")))
             raise
 
 
@@ -65,20 +66,16 @@ def _inherited_listener() -> socket.socket | None:
 
 
 def is_held_by_systemd(connection: socket.socket) -> bool:
-    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-    pid = int.from_bytes(credentials[:4], sys.byteorder)
-    with contextlib.suppress(OSError), open(f"/proc/{pid}/comm", "rb") as name:
-        return name.read() == b"systemd\n"
-    return False
+    return about(peer_of(connection)[0], "comm") == "systemd\n"
 
 
-def _answer_all(listener: socket.socket, reply: bytes) -> None:
+def _answer_all(listener: socket.socket, line: bytes) -> None:
     listener.setblocking(False)
     with contextlib.suppress(BlockingIOError):
         while True:
             with listener.accept()[0] as connection, contextlib.suppress(OSError):
                 connection.settimeout(1)
-                connection.send(reply)
+                connection.send(line)
                 # Closing with its request unread would look like a crash to the client.
                 connection.recv(1 << 16)
     listener.setblocking(True)

@@ -1,6 +1,7 @@
 """Profiles: the built-in ones, and those of the config."""
 
 import fnmatch
+import functools
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, get_args
 
@@ -14,7 +15,8 @@ _EFFECTS: tuple[str, ...] = get_args(Effect)
 _KEYS = ("effects", "allow", "deny", "apps")
 
 
-def _matches(name: str, patterns: Iterable[str]) -> bool:
+@functools.lru_cache(1024)
+def _matches(name: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
 
 
@@ -34,9 +36,10 @@ class Profile(NamedTuple):
 
     def sees(self, app_id: str) -> bool:
         """mousepad also names org.xfce.mousepad, which is the same app on Wayland."""
+        if not self.apps:
+            return True
         names = (app_id.casefold(), app_id.casefold().rpartition(".")[2])
-        patterns = [pattern.casefold() for pattern in self.apps]
-        return not patterns or any(_matches(name, patterns) for name in names)
+        return any(_matches(name, tuple(map(str.casefold, self.apps))) for name in names)
 
 
 _PRIVATE = ("clipboard.history*", "notification.history*", "audit.*", *sorted(RAW_INPUT_EVENTS))

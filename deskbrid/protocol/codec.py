@@ -14,7 +14,7 @@ _OK, _AFTER_DATA = b'{"type":"response","status":"ok","data":', b',"request_id":
 
 _LONG_TEXT = 4096
 # A piece stays in the processor's cache, and other threads get their turn between two.
-_PIECE = 1 << 16
+_PIECE, _RECORDS_A_PIECE = 1 << 16, 256
 # It never leaves the process, so no text can hold it.
 _MARK = os.urandom(16).hex()
 #: Other lists hold records, which are many and short.
@@ -34,11 +34,12 @@ def encode(message: object) -> bytes:
 def pieces(message: object) -> "Iterable[bytes]":
     """Its line, to be sent while the rest is made. A short line is one piece.
 
-    `json` escapes a character at a time, so long texts are set aside and escaped in bulk.
+    `json` escapes a character at a time and lets no other thread run. So long texts and lists are
+    set aside, and encoded a piece at a time.
     """
-    texts: list[str] = []
-    frame = _utf8(to_json(_set_aside(message, texts)) + "\n")
-    return _filled(frame, texts) if texts else (frame,)
+    aside: list[Iterable[bytes]] = []
+    frame = _utf8(to_json(_set_aside(message, aside)) + "\n")
+    return _filled(frame, aside) if aside else (frame,)
 
 
 def _utf8(text: str) -> bytes:
@@ -46,32 +47,49 @@ def _utf8(text: str) -> bytes:
     return text.encode("utf-8", "backslashreplace")
 
 
-def _set_aside(message: "Any", texts: list[str]) -> "Any":
+def _set_aside(message: "Any", aside: "list[Iterable[bytes]]") -> "Any":
     if type(message) is not dict:
         return message
     frame = message.copy()
     for key, value in frame.items():
-        if (kind := type(value)) is str:
-            if len(value) > _LONG_TEXT:
-                texts.append(value)
-                frame[key] = _MARK
-        elif kind is dict:
-            frame[key] = _set_aside(value, texts)
+        if (kind := type(value)) is dict:
+            frame[key] = _set_aside(value, aside)
+        elif kind is str and len(value) > _LONG_TEXT:
+            frame[key] = _MARK
+            aside.append(_text_pieces(value))
+        elif kind is list and len(value) > _RECORDS_A_PIECE:
+            frame[key] = _MARK
+            # Now, since this can fail, and half a line must not have been sent by then.
+            aside.append(list(_list_pieces(value)))
         elif kind is list and key in _LISTS_OF_MESSAGES:
-            frame[key] = [_set_aside(item, texts) for item in value]
+            frame[key] = [_set_aside(item, aside) for item in value]
     return frame
 
 
-def _filled(frame: bytes, texts: list[str]) -> "Iterator[bytes]":
-    piece, *gaps = frame.split(_MARK.encode())
-    for text, gap in zip(texts, gaps, strict=True):
-        for start in range(0, len(text), _PIECE):
+def _filled(frame: bytes, aside: "list[Iterable[bytes]]") -> "Iterator[bytes]":
+    piece, *gaps = frame.split(f'"{_MARK}"'.encode())
+    for parts, gap in zip(aside, gaps, strict=True):
+        for part in parts:
             if len(piece) >= _PIECE:
                 yield piece
                 piece = b""
-            piece += _escaped(text[start : start + _PIECE])
+            piece += part
         piece += gap
     yield piece
+
+
+def _list_pieces(items: "list[Any]") -> "Iterator[bytes]":
+    for start in range(0, len(items), _RECORDS_A_PIECE):
+        yield b"," if start else b"["
+        yield _utf8(to_json(items[start : start + _RECORDS_A_PIECE])[1:-1])
+    yield b"]"
+
+
+def _text_pieces(text: str) -> "Iterator[bytes]":
+    yield b'"'
+    for start in range(0, len(text), _PIECE):
+        yield _escaped(text[start : start + _PIECE])
+    yield b'"'
 
 
 def _escaped(text: str) -> bytes:

@@ -81,4 +81,4 @@ def salvage_id(line: bytearray) -> str | int | None:
         found = json.loads(line)["id"]
     except (ValueError, RecursionError, LookupError, TypeError):
         return None
-    return found if isinstance(found, str | int) else None
+    return found if type(found) in (str, int) else None

@@ -106,7 +106,7 @@ def _number(value: Any) -> Any:
 def _text(value: Any) -> Any:
     try:
         if not _exactly(str, value).isascii():
-            value.encode()
+            value.encode("utf-16")  # It refuses what UTF-8 does, in a third of the time.
     except UnicodeEncodeError as error:
         raise ValueError(f"is not valid Unicode, at character {error.start + 1}") from None
     return value

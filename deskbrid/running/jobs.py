@@ -115,7 +115,7 @@ class Jobs(Service):
 
     def _finish(self, job: Job, outcome: object, origin: Subscriber) -> None:
         answer = reply(outcome, job.given_id, job.id)
-        job.reply_bytes = len(codec.encode(answer))
+        job.reply_bytes = sum(map(len, codec.pieces(answer)))
         with self._lock:
             job.reply = answer
             self._forget_oldest(job)

@@ -104,6 +104,24 @@ def test_screenshot_paths_are_the_callers_and_output_replaces(headless):
     assert headless.cli("screenshot", "--output", "-").stdout.startswith(b"\x89PNG")
 
 
+def test_a_doubled_slash_does_not_make_a_path_absolute(headless):
+    home = headless.sandbox.home
+    (home / "doubled").write_text("mine")
+    assert b'"mine"' in headless.cli("files", "read", ".//doubled", cwd=home).stdout
+
+
+def test_only_a_relative_path_needs_the_current_folder(headless):
+    script = 'mkdir ~/gone; cd ~/gone; rmdir ~/gone; "$@" ~ && "$@" here'
+    done = headless.sandbox.run("sh", "-c", script, "sh", *DESKBRID, "files", "list", check=False)
+    assert (done.returncode, b'"entries"' in done.stdout) == (2, True)
+    assert b"The current folder is gone" in done.stderr
+
+
+@pytest.mark.parametrize("words", [("clipboard", "read"), ("screenshot", "--output", "-")])
+def test_a_job_has_no_content_to_print(headless, words):
+    assert "job_id" in json.loads(headless.cli(*words, "--async").stdout)
+
+
 @pytest.mark.parametrize(
     ("words", "status", "complaint"),
     [

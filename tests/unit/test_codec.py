@@ -26,6 +26,12 @@ def test_a_long_text_is_encoded_as_json_would(alphabet, length):
     assert message["data"]["results"][0]["a"] is text
 
 
+@pytest.mark.parametrize("count", [256, 257, 512, 5000])
+def test_a_long_list_is_encoded_as_json_would(count):
+    message = {"data": [{"name": f"é\udc80{n}", "size": n / 2} for n in range(count)], "id": 1}
+    assert json.loads(codec.encode(message)) == message
+
+
 def test_a_short_line_is_one_write_and_a_long_one_is_never_whole():
     assert len(list(codec.pieces({"text": "a" * 60_000}))) == 1
     assert max(map(len, codec.pieces({"text": "a" * 4_000_000}))) < 200_000
