@@ -1,6 +1,7 @@
 """What only GNOME can get wrong, with the extension loaded."""
 
 import contextlib
+import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -97,6 +98,33 @@ def test_a_killed_daemon_leaves_the_keyboard_as_it_was_and_the_next_works(deskto
     app.clear()
     client.input_keyboard("type", text="still 本", window_id=app.id)
     becomes(app.text, "still 本")
+
+
+@contextlib.contextmanager
+def threads_taking_turns(process):
+    """They share one core, and none takes it from another upon waking."""
+
+    def schedule(policy, cores):
+        for thread in map(int, os.listdir(f"/proc/{process.pid}/task")):
+            with contextlib.suppress(ProcessLookupError):
+                os.sched_setscheduler(thread, policy, os.sched_param(0))
+                os.sched_setaffinity(thread, cores)
+
+    schedule(os.SCHED_BATCH, [min(os.sched_getaffinity(0))])
+    yield
+    schedule(os.SCHED_OTHER, os.sched_getaffinity(0))
+
+
+def test_a_daemon_that_goes_with_a_key_on_its_way_does_not_crash_the_shell(desktop, client):
+    press_and_go = f"""(service => service._clients.forEach((client, name) => {{
+        client.devices.keys([{KEY_SHIFT + 8}]);
+        service._detach(name);
+    }}))(Main.extensionManager.lookup('{UUID}').stateObj)"""
+    client.input_keyboard("key", key="shift")
+    with threads_taking_turns(desktop.server):
+        desktop.script(press_and_go)
+        desktop.physical_tap(KEY_D)
+    becomes(lambda: desktop.script("global.get_pointer()[2]"), 0)
 
 
 @pytest.mark.parametrize("keeps_extension", [True, False])

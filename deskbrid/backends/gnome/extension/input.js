@@ -24,11 +24,13 @@ class Devices {
         this._pointer = newDevice('POINTER');
         /** The keys that are down. */
         this.held = new Set();
+        this._buttons = new Set();
     }
 
+    /** The garbage collector removes them. To dispose of one with input on its way crashes Mutter. */
     end() {
-        this._keyboard.run_dispose();
-        this._pointer.run_dispose();
+        this.releaseKeys();
+        [...this._buttons].forEach(number => this.button(number, false));
     }
 
     /** XKB keycodes, negative for a release. */
@@ -59,6 +61,7 @@ class Devices {
     }
 
     button(number, pressed) {
+        this._buttons[pressed ? 'add' : 'delete'](number);
         const state = pressed ? Clutter.ButtonState.PRESSED : Clutter.ButtonState.RELEASED;
         this._pointer.notify_button(GLib.get_monotonic_time(), number, state);
     }
