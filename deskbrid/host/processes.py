@@ -79,9 +79,11 @@ def is_running(pid: int) -> bool:
 def members_of(sessions: Set[int]) -> list[int]:
     members = []
     for pid in all_pids():
-        with contextlib.suppress(OSError, DeskbridError):
+        try:
             if os.getsid(pid) in sessions and is_running(pid):
                 members.append(pid)
+        except (OSError, DeskbridError):
+            continue
     return members
 
 

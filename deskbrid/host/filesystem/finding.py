@@ -18,7 +18,7 @@ from deskbrid.protocol.errors import InvalidParams
 
 _LONGEST_PATTERN = 255
 _EXCERPT_BYTES = 200
-_BLOCK = limits.MIB // 4
+_BLOCK = limits.MIB // 16
 _CHECKPOINT_SECONDS = 0.01
 _FOR_READING = os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW
 
@@ -42,7 +42,7 @@ class OpenFolder:
 
     def __init__(self, path: str) -> None:
         self.descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
-        self.prefix = os.path.join(path, "")
+        self.prefix = f"{path.rstrip('/')}/"
         self._shown_prefix = readable(self.prefix)
 
     def __enter__(self) -> Self:

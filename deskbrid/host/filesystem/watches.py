@@ -42,6 +42,12 @@ class _Folder:
     def concerns(self, name: str) -> bool:
         return name == self.watch.only if self.watch.only else not name.startswith(DRAFT_PREFIX)
 
+    def path_of(self, name: str) -> str:
+        return f"{self.path.rstrip('/')}/{name}"
+
+    def inner(self) -> list[str]:
+        return list(map(self.path_of, itertools.compress(self.names, self.names.values())))
+
 
 class Watches(ConnectionService):
     mechanism = "inotify"
@@ -106,11 +112,10 @@ class Watches(ConnectionService):
                 if path == top:
                     raise
                 continue
-            for name, is_folder in folder.names.items():
-                if announce:
-                    self._tell("created", watch, os.path.join(path, name), is_folder)
-                if is_folder and watch.recursive:
-                    paths.append(os.path.join(path, name))
+            for name, is_folder in folder.names.items() if announce else ():
+                self._tell("created", watch, folder.path_of(name), is_folder)
+            if watch.recursive:
+                paths += folder.inner()
 
     def _register(self, watch: Watch, path: str) -> _Folder:
         if len(self._folders) >= MOST_FOLDERS:
@@ -127,9 +132,7 @@ class Watches(ConnectionService):
         paths = [top]
         while paths:
             if folder := watch.folders.pop(paths.pop(), None):
-                paths += [
-                    os.path.join(folder.path, n) for n, is_dir in folder.names.items() if is_dir
-                ]
+                paths += folder.inner()
                 self._folders[folder.number].remove(folder)
                 if not self._folders[folder.number]:
                     del self._folders[folder.number]
@@ -162,7 +165,7 @@ class Watches(ConnectionService):
             self._left(folder, name)
             self._arrived(folder, name, is_folder)
         elif mask & (inotify.CHANGED | inotify.MOVED_IN):
-            self._tell("modified", watch, os.path.join(folder.path, name), is_folder)
+            self._tell("modified", watch, folder.path_of(name), is_folder)
 
     def _lose(self, folder: _Folder) -> None:
         """Its path no longer leads to it."""
@@ -177,12 +180,12 @@ class Watches(ConnectionService):
 
     def _left(self, folder: _Folder, name: str) -> None:
         if name in folder.names:
-            path = os.path.join(folder.path, name)
+            path = folder.path_of(name)
             self._leave(folder.watch, path)
             self._tell("deleted", folder.watch, path, folder.names.pop(name))
 
     def _arrived(self, folder: _Folder, name: str, is_folder: bool) -> None:
-        watch, path = folder.watch, os.path.join(folder.path, name)
+        watch, path = folder.watch, folder.path_of(name)
         folder.names[name] = is_folder
         self._tell("created", watch, path, is_folder)
         if is_folder and watch.recursive:
@@ -227,4 +230,8 @@ class Watches(ConnectionService):
 
 def _contents(folder: _Folder) -> dict[str, bool]:
     with os.scandir(folder.path) as entries:
-        return {e.name: e.is_dir(follow_symlinks=False) for e in entries if folder.concerns(e.name)}
+        names = {each.name: each.is_dir(follow_symlinks=False) for each in entries}
+    # Mostly all of them count, and asking for each would double the time.
+    if folder.watch.only or DRAFT_PREFIX in "/".join(names):
+        return {name: is_folder for name, is_folder in names.items() if folder.concerns(name)}
+    return names

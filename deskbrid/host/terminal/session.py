@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 # Where is the cursor, are you well, and what are you?
 _QUERY = re.compile(rb"\x1b\[(?:[56]n|0?c)")
 _QUERY_OVERLAP = 3
-_QUIET_SECONDS = 0.05
+_QUIET_SECONDS, _GAP_SECONDS = 0.05, 0.002
+_REST_PER_DRAWING = 10
 _CHECKPOINT_SECONDS = 0.25
 # More than the kernel can hold. A program that left the session could print for ever.
 _LAST_READS = 512
@@ -106,7 +107,7 @@ class Terminal:
 
     def view(self, until: float, wanted: str | None) -> View:
         while True:
-            seen, is_last = self._output.end, self._output.is_complete
+            seen, is_last, began = self._output.end, self._output.is_complete, monotonic()
             with self._rendering:
                 screen = self._render()
                 lines, cursor = screen.lines(), screen.cursor()
@@ -115,8 +116,11 @@ class Terminal:
             matched = wanted is not None and (wanted in shown or wanted in "\n".join(lines))
             if matched or is_last or not wanted or not waiting.remaining(until):
                 return View(lines, cursor, matched)
+            # Drawing each piece of a flood would hold up the thread that takes it in.
+            rest = min(_QUIET_SECONDS, _REST_PER_DRAWING * (monotonic() - began))
             with self._changed:
                 self._await_output(seen, until)
+                self._await_pause(_GAP_SECONDS, min(until, monotonic() + rest))
 
     def resize(self, rows: int, cols: int) -> None:
         with self._rendering:
@@ -147,6 +151,11 @@ class Terminal:
                 waiting.checkpoint()
         return True
 
+    def _await_pause(self, seconds: float, until: float) -> None:
+        while waiting.remaining(until):
+            if not self._await_output(self._output.end, min(until, monotonic() + seconds)):
+                return
+
     def _await_match(self, wanted: str, until: float, raw: bool) -> int | None:
         origin, search = None, None
         while True:
@@ -161,12 +170,11 @@ class Terminal:
                 return None
 
     def _await_lull(self, until: float, raw: bool) -> None:
-        ahead, has_text = replace(self._unread), False
-        while waiting.remaining(until):
-            has_text = has_text or bool(ahead.consume(ahead.peek(), raw=raw))
-            patience = min(until, monotonic() + _QUIET_SECONDS) if has_text else until
-            if not self._await_output(self._output.end, patience):
+        ahead = replace(self._unread)
+        while waiting.remaining(until) and not ahead.consume(ahead.peek(), raw=raw):
+            if not self._await_output(self._output.end, until):
                 return
+        self._await_pause(_QUIET_SECONDS, until)
 
     def _render(self) -> "Screen":
         from deskbrid.host.terminal.screen import Screen
