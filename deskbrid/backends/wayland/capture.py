@@ -3,6 +3,7 @@
 import contextlib
 import threading
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from deskbrid import waiting
 from deskbrid.backends.ports import Capture, Frame
@@ -14,9 +15,23 @@ from deskbrid.protocol.records import Rect
 
 # Pillow's raw modes by wl_shm format, best first.
 _LAYOUTS = {1: "BGRX", 0: "BGRX", 0x34324258: "RGBX", 0x34324241: "RGBX"}
+# The only one that wlroots offers on NVIDIA's driver.
+_LAYOUTS[0x34324742] = "RGB"
 _UPSIDE_DOWN = 1
+# What each wl_output transform becomes in a buffer whose rows are in reverse.
+_INVERTED = (6, 5, 4, 7, 2, 1, 0, 3)
 _KEEP_MEMORY_SECONDS = 30
 _EXT = "ext_image_copy_capture_manager_v1"
+
+
+class Picture(NamedTuple):
+    """Of one monitor."""
+
+    frame: Frame
+    area: Rect
+    scale: float
+    #: The wl_output transform that the frame has had.
+    transform: int
 
 
 class WaylandCapture(Capture):
@@ -42,15 +57,15 @@ class WaylandCapture(Capture):
             if not outputs:
                 raise BackendError("The monitors changed during the capture. Try again.")
             copy = self._copy_by_session if self._sources else self._copy_by_frame
-            pictures = [(output, *copy(output)) for output in outputs]
-            output, frame, is_upside_down = pictures[0]
-            if len(pictures) > 1 or output.area != region or output.transform or is_upside_down:
+            pictures = list(map(copy, outputs))
+            frame, area, _, transform = pictures[0]
+            if len(pictures) > 1 or area != region or transform:
                 from deskbrid.backends.wayland.collage import collage
 
                 frame = collage(region, pictures)
             yield frame
 
-    def _copy_by_frame(self, output: Output) -> tuple[Frame, bool]:
+    def _copy_by_frame(self, output: Output) -> Picture:
         with contextlib.ExitStack() as objects:
             with self._wayland:
                 frame = self._own(
@@ -61,9 +76,11 @@ class WaylandCapture(Capture):
                 buffer = self._buffer(output, *frame.latest["buffer"])
                 frame.send("copy", buffer.proxy)
             self._await(frame, "ready", output)
-            return _as_frame(buffer), bool(frame.value("flags", 0) & _UPSIDE_DOWN)
+            is_inverted = frame.value("flags", 0) & _UPSIDE_DOWN
+            transform = _INVERTED[output.transform] if is_inverted else output.transform
+            return _picture(buffer, output, transform)
 
-    def _copy_by_session(self, output: Output) -> tuple[Frame, bool]:
+    def _copy_by_session(self, output: Output) -> Picture:
         """A new session each time: only its first frame comes without waiting for a change."""
         assert self._sources
         formats: list[int] = []
@@ -76,13 +93,15 @@ class WaylandCapture(Capture):
             with self._wayland:
                 width, height = session.latest["buffer_size"]
                 best = next((each for each in _LAYOUTS if each in formats), -1)
-                buffer = self._buffer(output, best, width, height, width * 4)
+                stride = width * len(_LAYOUTS.get(best, ""))
+                buffer = self._buffer(output, best, width, height, stride)
                 frame = self._own(objects, session.send("create_frame"))
                 frame.send("attach_buffer", buffer.proxy)
                 frame.send("damage_buffer", 0, 0, width, height)
                 frame.send("capture")
             self._await(frame, "ready", output)
-            return _as_frame(buffer), False
+            # Not the monitor's own: since 0.57, Hyprland has turned the picture upright.
+            return _picture(buffer, output, frame.value("transform", output.transform))
 
     def _own(self, objects: contextlib.ExitStack, proxy: Proxy) -> Proxy:
         def destroy() -> None:
@@ -124,6 +143,7 @@ class WaylandCapture(Capture):
             self._wayland.flush()
 
 
-def _as_frame(buffer: Buffer) -> Frame:
+def _picture(buffer: Buffer, output: Output, transform: int) -> Picture:
     pixel_format, width, height, stride = buffer.shape
-    return Frame(width, height, stride, _LAYOUTS[pixel_format], memoryview(buffer.memory))
+    frame = Frame(width, height, stride, _LAYOUTS[pixel_format], memoryview(buffer.memory))
+    return Picture(frame, output.area, output.scale, transform)

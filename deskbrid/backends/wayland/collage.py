@@ -1,11 +1,12 @@
 """One picture of a region, from the monitors that it touches. Importing this loads Pillow."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from PIL import Image
 
 from deskbrid.backends.ports import Frame
-from deskbrid.backends.wayland.outputs import Output
+from deskbrid.backends.wayland.capture import Picture
 from deskbrid.protocol.geometry import edges, overlap
 from deskbrid.protocol.records import Rect
 
@@ -17,17 +18,19 @@ _UPRIGHT = (
 )
 
 
-def collage(region: Rect, pictures: Sequence[tuple[Output, Frame, bool]]) -> Frame:
-    """At the highest scale among the monitors. A flag marks a frame that is upside down."""
-    scale, layout = max(output.scale for output, _, _ in pictures), pictures[0][1].layout
+def collage(region: Rect, pictures: Sequence[Picture]) -> Frame:
+    """At the highest scale among the monitors."""
+    scale = max(picture.scale for picture in pictures)
+    is_bgr = pictures[0].frame.layout == "BGRX"
     whole = Image.new("RGBX", box_in(region, region, scale, scale)[2:], 0)
-    for output, frame, is_upside_down in pictures:
+    for frame, area, own_scale, transform in pictures:
         # Whatever the order of its colours, read as RGBX the buffer needs no copy.
-        size, direction = (frame.width, frame.height), -1 if is_upside_down else 1
-        image = Image.frombuffer("RGBX", size, frame.pixels, "raw", "RGBX", frame.stride, direction)  # type: ignore[arg-type]
-        if (turn := _UPRIGHT[output.transform]) is not None:
+        mode = "RGB" if frame.layout == "RGB" else "RGBX"
+        pixels: Any = frame.pixels if mode == "RGBX" else bytes(frame.pixels)
+        size = frame.width, frame.height
+        image = Image.frombuffer(mode, size, pixels, "raw", mode, frame.stride, 1)
+        if (turn := _UPRIGHT[transform]) is not None:
             image = image.transpose(turn)
-        area = output.area
         shared = overlap(area, region) or area
         piece = image.crop(
             box_in(shared, area, image.width / area["width"], image.height / area["height"])
@@ -35,13 +38,12 @@ def collage(region: Rect, pictures: Sequence[tuple[Output, Frame, bool]]) -> Fra
         left, top, right, bottom = box_in(shared, region, scale, scale)
         if piece.size != (right - left, bottom - top):
             # At one scale the sizes differ only by rounding, and smoothing would blur the text.
-            smooth = (
-                Image.Resampling.NEAREST if output.scale == scale else Image.Resampling.BILINEAR
-            )
+            smooth = Image.Resampling.NEAREST if own_scale == scale else Image.Resampling.BILINEAR
             piece = piece.resize((right - left, bottom - top), smooth)
-        if frame.layout != layout:
-            piece = Image.frombytes("RGBX", piece.size, piece.tobytes(), "raw", "BGRX")
+        if (frame.layout == "BGRX") != is_bgr:
+            piece = Image.merge("RGB", piece.split()[2::-1])
         whole.paste(piece, (left, top))
+    layout = "BGRX" if is_bgr else "RGBX"
     return Frame(whole.width, whole.height, whole.width * 4, layout, memoryview(whole.tobytes()))
 
 

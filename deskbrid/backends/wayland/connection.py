@@ -175,7 +175,7 @@ def shared_file(size: int) -> Iterator[int]:
 
 
 class Buffer:
-    """A wl_buffer in shared memory, of 4 bytes a pixel."""
+    """A wl_buffer in shared memory."""
 
     def __init__(self, shm: Proxy, pixel_format: int, width: int, height: int, stride: int) -> None:
         self.shape = pixel_format, width, height, stride
