@@ -39,6 +39,8 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
         self._clients: dict[str, Any] = {}
         self._shown_workspaces: set[int] = set()
         self._border = 0
+        #: Our ids, by Hyprland's addresses.
+        self._unnumbered: dict[str, int] = {}
         #: Where each window that we minimised came from.
         self._homes: dict[str, int] = {}
 
@@ -61,18 +63,31 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
             self._homes = {key: home for key, home in self._homes.items() if key in self._clients}
             self._border = border["int"]
             kinds = ("activeWorkspace", "specialWorkspace")
-            self._shown_workspaces = {monitor[kind]["id"] for monitor in monitors for kind in kinds}
+            self._shown_workspaces = {self._id(each[kind]) for each in monitors for kind in kinds}
             names = {monitor["id"]: monitor["name"] for monitor in monitors}
             by_use = sorted(
                 self._clients.items(), key=lambda pair: pair[1]["focusHistoryID"] % 99999
             )
             return [self._describe(*pair, active.get("address"), names) for pair in by_use]
 
+    def _id(self, workspace: Any) -> int:
+        """Since 0.57, a special or named workspace has an address in place of a negative id."""
+        if "id" in workspace:
+            return int(workspace["id"])
+        return self._unnumbered.setdefault(workspace["address"], -1 - len(self._unnumbered))
+
+    def _workspace_of(self, window: Window) -> int:
+        return self._id(self._client(window)["workspace"])
+
+    def _active_workspace(self) -> int:
+        return self._id(self._ipc.ask("activeworkspace")[0])
+
     def _describe(
         self, window_id: str, client: Any, active: str, monitors: dict[int, str]
     ) -> Window:
         is_special = client["workspace"]["name"].startswith("special:")
-        is_hidden = is_special and client["workspace"]["id"] not in self._shown_workspaces
+        workspace_id = self._id(client["workspace"])
+        is_hidden = is_special and workspace_id not in self._shown_workspaces
         state = int(client["fullscreen"])
         border = 0 if state & _FULLSCREEN else self._border
         (x, y), (width, height) = client["at"], client["size"]
@@ -81,7 +96,7 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
             "title": client["title"],
             "app_id": client["class"],
             "pid": client["pid"] if client["pid"] > 0 else None,
-            "workspace_id": None if is_special or client["pinned"] else client["workspace"]["id"],
+            "workspace_id": None if is_special or client["pinned"] else workspace_id,
             "monitor": None if is_hidden else monitors.get(client["monitor"]),
             "geometry": rect(x - border, y - border, width + 2 * border, height + 2 * border),
             "is_focused": client["address"] == active and not is_hidden,
@@ -102,9 +117,8 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
 
     def focus(self, window: Window) -> None:
         if self._client(window)["workspace"]["name"] == _HIDING_PLACE:
-            (active,) = self._ipc.ask("activeworkspace")
-            home = self._homes.pop(window["id"], active["id"])
-            self.move_window(window, home if home > 0 else active["id"])
+            home = self._homes.pop(window["id"], 0)
+            self.move_window(window, home if home > 0 else self._active_workspace())
         # Raising gives the focus to whatever is under the pointer, so it comes first.
         if self._client(window)["floating"]:
             self._dispatch("raise", window)
@@ -115,7 +129,7 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
 
     def minimize(self, window: Window) -> None:
         if not window["is_minimized"]:
-            self._homes[window["id"]] = self._client(window)["workspace"]["id"]
+            self._homes[window["id"]] = self._workspace_of(window)
             self._dispatch("send", window, _HIDING_PLACE)
 
     def maximize(self, window: Window) -> None:
@@ -167,7 +181,7 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
             size = [round(each[side] / each["scale"]) for side in ("width", "height")]
             area = rect(each["x"], each["y"], *size[:: -1 if each["transform"] % 2 else 1])
             if shared := overlap(frame, area):
-                shares[each["id"], each["activeWorkspace"]["id"]] = (
+                shares[each["id"], self._id(each["activeWorkspace"])] = (
                     shared["width"] * shared["height"]
                 )
         if shares:
@@ -186,10 +200,11 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
 
     def workspaces(self) -> Sequence[Workspace]:
         listed, active = self._ipc.ask("workspaces", "activeworkspace")
+        names, active_id = {self._id(each): each["name"] for each in listed}, self._id(active)
         return [
-            {"id": each["id"], "name": each["name"], "is_active": each["id"] == active["id"]}
-            for each in sorted(listed, key=lambda each: each["id"])
-            if not each["name"].startswith("special:")
+            {"id": workspace_id, "name": name, "is_active": workspace_id == active_id}
+            for workspace_id, name in sorted(names.items())
+            if not name.startswith("special:")
         ]
 
     def can_create(self, workspace_id: int) -> bool:
@@ -197,7 +212,7 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
 
     def switch(self, workspace_id: int) -> None:
         # With workspace_back_and_forth, asking for the present one would leave it.
-        if self._ipc.ask("activeworkspace")[0]["id"] == workspace_id:
+        if self._active_workspace() == workspace_id:
             return
         residents = [w for w in self.windows() if w["workspace_id"] == workspace_id]
         if workspace_id < 0 and residents:
@@ -206,14 +221,18 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
             self._ipc.dispatch("switch", self._selector(workspace_id))
 
     def move_window(self, window: Window, workspace_id: int) -> None:
-        if self._client(window)["workspace"]["id"] != workspace_id:
+        if self._workspace_of(window) != workspace_id:
             self._dispatch("send", window, self._selector(workspace_id))
 
     def _selector(self, workspace_id: int) -> str:
         """A named workspace has a negative id, which a dispatcher would take for a step back."""
         if workspace_id > 0:
             return str(workspace_id)
-        name = next((each["name"] for each in self.workspaces() if each["id"] == workspace_id), "")
+        names = {
+            self._id(each): each.get("address", each["name"])
+            for each in self._ipc.ask("workspaces")[0]
+        }
+        name = names.get(workspace_id, "")
         if not is_plain(name):
             raise NotSupported(
                 "Hyprland reaches that workspace only by its name, which is not safe to pass. "
@@ -229,8 +248,9 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
 
     def is_showing(self, window: Window) -> bool:
         client = self._client(window)
-        is_on_show = client["workspace"]["id"] in self._shown_workspaces or client["pinned"]
-        return bool(is_on_show and not client["hidden"])
+        is_on_show = self._id(client["workspace"]) in self._shown_workspaces or client["pinned"]
+        # Newer releases do not call a window behind a tab hidden.
+        return bool(is_on_show and not client["hidden"] and client.get("acceptsInput", True))
 
     def is_covered(self, window: Window) -> bool:
         windows = self.windows()
