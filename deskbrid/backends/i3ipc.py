@@ -99,22 +99,21 @@ def descendants(node: Any) -> Iterator[Any]:
 class WorkspaceIds:
     """A workspace's own number; or a negative one of ours, if it has only a name."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, allows_leading_zeros: bool = True) -> None:
         self._unnumbered: dict[str, int] = {}
+        self._number = re.compile(r"[0-9]+" if allows_leading_zeros else r"[1-9][0-9]*|0(?![0-9])")
 
     def of(self, name: str, all_names: Iterable[str]) -> int:
         """Of 2:web and 2:mail only the first is 2, as in the window manager's own commands."""
-        number = _number_in(name)
-        if (
-            number is not None
-            and next((n for n in all_names if _number_in(n) == number), name) == name
-        ):
+        number = self._number_in(name)
+        alike = (other for other in all_names if self._number_in(other) == number)
+        if number is not None and next(alike, name) == name:
             return number
         return self._unnumbered.setdefault(name, -1 - len(self._unnumbered))
 
-
-def _number_in(name: str) -> int | None:
-    return int(found[0]) if (found := re.match(r"[0-9]{1,9}", name)) else None
+    def _number_in(self, name: str) -> int | None:
+        found = self._number.match(name)
+        return int(found[0]) if found and len(found[0]) < 10 else None
 
 
 def place(frame: Any) -> str:

@@ -1,13 +1,14 @@
 """Sway's own habits."""
 
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from deskbrid import BackendError, NotSupported
+from deskbrid import BackendError, InvalidParams, NotSupported, PermissionDenied
 from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon
-from tests.rigs.poll import becomes, until
+from tests.rigs.poll import PATIENCE, becomes, until
 from tests.rigs.sandbox import stopped
 from tests.rigs.wayland import SwayDesktop
 
@@ -73,6 +74,42 @@ def test_retries_never_end_a_stalled_app(sway):
     assert 0 < typed < 10000
 
 
+def test_the_pointer_never_ends_a_stalled_app(sway):
+    _, client, apps = sway
+    app = apps.gtk(color="red")
+    for flood in (
+        lambda step: client.input_mouse("move", 100 + step % 2, 100, timeout_ms=300),
+        lambda _: client.input_mouse("scroll", dy=100, timeout_ms=300),
+    ):
+        with stopped(app.process), pytest.raises(BackendError, match="would end it"):
+            list(map(flood, range(1000)))
+        app.clear()
+        client.input_mouse("click", 200, 200)
+        until(lambda: any(event[0] == "release" for event in app.clicks()))
+
+
+def test_a_type_too_long_for_one_message_is_refused(sway):
+    desktop, client, _ = sway
+    longest = "a/".ljust(4083, "b")
+    client.clipboard_write("kept", mime_type=longest)
+    with pytest.raises(InvalidParams, match="4083"):
+        client.clipboard_write("lost", mime_type=longest + "b")
+    assert desktop.paste(longest) == b"kept"
+
+
+def test_no_keys_reach_swaylock(sway):
+    desktop, client, apps = sway
+    app, locker = apps.gtk(), desktop.start("swaylock", "--color", "0000ff")
+    until(lambda: desktop.screen().getpixel((5, 5)) == (0, 0, 255))
+    with pytest.raises(PermissionDenied, match="locked"):
+        client.input_keyboard("type", text="guess")
+    locker.send_signal(signal.SIGUSR1)
+    locker.wait(PATIENCE)
+    until(app.is_active)
+    client.input_keyboard("type", text="back")
+    becomes(app.text, "back")
+
+
 def test_a_new_layout_midway_changes_nothing(sway):
     desktop, client, apps = sway
     app = apps.gtk()
@@ -96,6 +133,18 @@ def test_text_is_refused_in_a_binding_mode(sway):
     becomes(app.text, "now")
 
 
+def test_floating_windows_over_a_stack_keep_their_frames(sway):
+    desktop, client, apps = sway
+    desktop.swaymsg("layout stacking; for_window [title=.] floating enable")
+    first = apps.gtk()
+    desktop.swaymsg("border normal")
+    place = {"x": 40, "y": 50, "width": 400, "height": 300}
+    client.windows_move_resize(first.id, **place)
+    first.open_window("second")
+    becomes(lambda: len(client.windows_list()), 2)
+    assert client.windows_get(first.id)["geometry"] == place
+
+
 def test_window_actions_do_only_what_was_asked(sway):
     desktop, client, apps = sway
     tile, away = apps.gtk(), apps.gtk()
@@ -112,11 +161,13 @@ def test_window_actions_do_only_what_was_asked(sway):
         client.windows_minimize(tile.id)
 
 
-def test_two_workspaces_with_one_number(sway):
+def test_workspaces_whose_numbers_mislead(sway):
     desktop, client, apps = sway
-    for name in ("2:web", "2:mail"):
+    app = apps.gtk()
+    for count, name in enumerate(("2:web", "2:mail", "03", "12345678901"), 2):
         desktop.swaymsg(f"workspace {name}")
-        apps.gtk()
+        app.open_window(name)
+        becomes(lambda: len(client.windows_list()), count)
     for workspace in client.workspaces_list():
         client.workspaces_switch(workspace["id"])
         assert desktop.active_workspace_name() == workspace["name"]

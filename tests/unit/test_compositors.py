@@ -18,7 +18,12 @@ def test_hyprland_gives_only_numbered_workspaces_an_id():
     hiding = dict.fromkeys(("address", "name"), "special:minimized")
     usual = {
         **dict.fromkeys(("hidden", "pinned", "fullscreen", "monitor", "focusHistoryID"), 0),
-        **{"mapped": True, "at": [0, 0], "size": [9, 9], "class": "", "title": "", "pid": 5},
+        "mapped": True,
+        "at": [0, 0],
+        "size": [9, 9],
+        "class": "",
+        "title": "",
+        "pid": 5,
     }
     places = (first, True), (first, False), (renamed, True), (hiding, True)
     answers = {

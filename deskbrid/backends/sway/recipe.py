@@ -9,6 +9,7 @@ from deskbrid.backends.follower import Follower
 from deskbrid.backends.sessions import Session
 from deskbrid.backends.sway.layouts import SwayLayouts
 from deskbrid.backends.sway.windows import NO_MAXIMIZE, SwayWindows
+from deskbrid.backends.wayland.lock import LockerPrograms
 from deskbrid.backends.wayland.recipe import assemble
 from deskbrid.protocol.errors import BackendError
 from deskbrid.protocol.phrases import quote
@@ -21,6 +22,7 @@ def attach(session: Session, observer: Observer, options: Options) -> Desktop:
         desktop.version = ipc.ask(i3ipc.GET_VERSION)["human_readable"]
         desktop.add(windows := SwayWindows(ipc, made.seat))
         desktop.add(layouts := SwayLayouts(ipc))
+        desktop.add(LockerPrograms(made.monitors.wayland.socket.getpeername()))
         desktop.gaps["windows.maximize"] = NO_MAXIMIZE
         made.seat.focus = windows.focused_app
         made.seat.has_replaced_keymap = layouts.has_replaced_our_keymap

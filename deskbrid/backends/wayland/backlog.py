@@ -1,6 +1,6 @@
 """How far the compositor's clients are behind, as the kernel sees it.
 
-A compositor disconnects an app whose socket is full, so keys must not outrun their reader. GTK
+A compositor disconnects an app whose socket is full, so input must not outrun its reader. GTK
 ends if the other direction is full, and sends an input method up to 4 kB of its text for each key.
 """
 
@@ -27,6 +27,7 @@ _REQUEST = struct.pack(
 )
 # About half of a socket's buffer.
 _DANGEROUS_BYTES = 100_000
+_UNCHECKED_KILOBYTES = 32
 # Every app hears of a new keymap or copy. One that gets more is taking keys, as a launcher may.
 _NEWS_BYTES = 8000
 _RECHECK_SECONDS, _OVERDUE_SECONDS = 0.002, 0.02
@@ -87,6 +88,36 @@ class AppQueues:
         own = sockets_of(focus.pid)
         others = {app for app, queue in queues.items() if queue.peer not in own}
         return others if focus.is_xwayland or len(others) < len(queues) else set()
+
+
+class PointerPace:
+    """Looks only now and then, until some app's socket is nearly full."""
+
+    def __init__(self, socket_path: str) -> None:
+        self._path = os.fsencode(socket_path)
+        self._unchecked = 0
+        self._sizes: dict[int, int] = {}
+
+    def before_events(self, kilobytes: int = 1) -> None:
+        """The kernel charges about a kilobyte for the smallest write."""
+        self._unchecked += kilobytes
+        if self._unchecked < _UNCHECKED_KILOBYTES and not self._sizes:
+            return
+        before, self._sizes, self._unchecked = self._sizes, self._nearly_full(), 0
+        fed = {app for app, size in self._sizes.items() if size > before.get(app, size)}
+        if fed and not waiting.wait_until(
+            lambda: fed.isdisjoint(self._nearly_full()), waiting.deadline()
+        ):
+            raise timed_out("The app under the pointer stopped reading, and more would end it.")
+
+    def _nearly_full(self) -> dict[int, int]:
+        queues = _queues(self._path).items()
+        return {app: queue.unread for app, queue in queues if queue.unread > _DANGEROUS_BYTES}
+
+
+def client_sockets(socket_path: str) -> set[int]:
+    """The inodes of the clients' own ends."""
+    return {queue.peer for queue in _queues(os.fsencode(socket_path)).values()}
 
 
 def _queues(path: bytes) -> dict[int, _Queue]:

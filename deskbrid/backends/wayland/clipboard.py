@@ -10,11 +10,12 @@ from functools import partial
 from deskbrid.backends import selections
 from deskbrid.backends.desktop import Observer
 from deskbrid.backends.ports import Clipboard, OnRead
+from deskbrid.backends.wayland import wire
 from deskbrid.backends.wayland.connection import Connection, Proxy
 from deskbrid.backends.wayland.seat import Seat
 from deskbrid.environments import about
 from deskbrid.host.descriptors import reader_of
-from deskbrid.protocol.errors import NotSupported
+from deskbrid.protocol.errors import InvalidParams, NotSupported
 from deskbrid.protocol.records import Selection
 
 _SETTERS = {"clipboard": "set_selection", "primary": "set_primary_selection"}
@@ -74,6 +75,10 @@ class DataControl(Clipboard):
         self, selection: Selection, content: Mapping[str, bytes], on_read: OnRead | None = None
     ) -> None:
         self._check(selection)
+        if any(
+            len(name.encode(errors="surrogateescape")) > wire.LONGEST_STRING for name in content
+        ):
+            raise InvalidParams(f"A mime_type can have {wire.LONGEST_STRING} bytes at most.")
         focused = self._seat.focus().pid if on_read else None
         with self._wayland:
             source = None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from deskbrid.backends.ports import Pointer
+from deskbrid.backends.wayland.backlog import PointerPace
 from deskbrid.backends.wayland.connection import Proxy
 from deskbrid.backends.wayland.locator import Locator
 from deskbrid.backends.wayland.outputs import WaylandMonitors
@@ -20,6 +21,7 @@ _BUTTONS: dict[Button, int] = {
 }
 _VERTICAL, _HORIZONTAL = 0, 1
 _WHEEL, _DEGREES_A_NOTCH = 0, 15
+_NOTCHES_A_KILOBYTE = 16
 # A little way into the pixel, so that neither rounding nor truncation leaves it.
 _STEPS_A_PIXEL = 8
 
@@ -37,6 +39,7 @@ class VirtualPointer(Pointer):
             POINTER, lambda: manager.send("create_virtual_pointer", seat.proxy)
         )
         self._seat, self._locator = seat, Locator(monitors, seat)
+        self._pace = PointerPace(self._wayland.socket.getpeername())
         self._pressed: set[Button] = set()
         self._last_place: Point | None = None
 
@@ -46,6 +49,7 @@ class VirtualPointer(Pointer):
         device = self._device()
         # While a button is down the pointer stays with the app, and cannot be looked for.
         if not self._pressed:
+            self._pace.before_events(2)
             self._last_place = self._locator.locate(lambda: self._nudge(device))
             if self._seat.return_pointer_to_apps:
                 self._seat.return_pointer_to_apps()
@@ -58,6 +62,7 @@ class VirtualPointer(Pointer):
 
     def move(self, x: int, y: int) -> Point:
         device = self._device()
+        self._pace.before_events()
         with self._wayland:
             desktop = bounds(monitor for monitor in self._monitors.current if monitor["enabled"])
             offset = (
@@ -75,6 +80,8 @@ class VirtualPointer(Pointer):
         device = self._device()
         # wlroots counts presses, so each must have exactly one release.
         if pressed != (button in self._pressed):
+            if pressed:
+                self._pace.before_events(2)
             with self._wayland:
                 self._pressed ^= {button}
                 device.send("button", now_ms(), _BUTTONS[button], pressed)
@@ -82,14 +89,16 @@ class VirtualPointer(Pointer):
 
     def scroll(self, dx: int, dy: int) -> None:
         device = self._device()
-        with self._wayland:
-            for axis, notches in ((_VERTICAL, dy), (_HORIZONTAL, dx)):
-                step = 1 if notches > 0 else -1
-                for _ in range(abs(notches)):
+        notches = [(_VERTICAL, 1 if dy > 0 else -1)] * abs(dy)
+        notches += [(_HORIZONTAL, 1 if dx > 0 else -1)] * abs(dx)
+        for start in range(0, len(notches), _NOTCHES_A_KILOBYTE):
+            self._pace.before_events(2)
+            with self._wayland:
+                for axis, step in notches[start : start + _NOTCHES_A_KILOBYTE]:
                     device.send("axis_discrete", now_ms(), axis, step * _DEGREES_A_NOTCH, step)
                     device.send("axis_source", _WHEEL)
                     device.send("frame")
-            self._wayland.catch_up()
+                self._wayland.catch_up()
 
     def _nudge(self, device: Proxy) -> None:
         """Have the compositor work out anew what lies under the pointer."""

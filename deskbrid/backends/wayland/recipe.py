@@ -15,6 +15,7 @@ from deskbrid.backends.wayland.clipboard import DataControl
 from deskbrid.backends.wayland.connection import Connection
 from deskbrid.backends.wayland.idle import IdleNotifications
 from deskbrid.backends.wayland.keyboard import VirtualKeyboard
+from deskbrid.backends.wayland.lock import LockerPrograms
 from deskbrid.backends.wayland.output_settings import OutputManagement
 from deskbrid.backends.wayland.outputs import WaylandMonitors
 from deskbrid.backends.wayland.pointer import VirtualPointer
@@ -98,6 +99,7 @@ def attach(session: Session, observer: Observer, options: Options) -> Desktop:
     """Any compositor that has no recipe of its own."""
     with assemble("wlroots", session, observer, options) as made:
         desktop = made.desktop
+        desktop.add(LockerPrograms(made.monitors.wayland.socket.getpeername()))
         with made.monitors.wayland as wayland:
             desktop.try_to_add(
                 [ports.Windows, ports.WindowStates],

@@ -10,6 +10,8 @@ from sys import byteorder
 from typing import Any
 
 HEADER = struct.Struct("=II")
+#: As a message's only argument. libwayland disconnects a client whose message passes 4,096 bytes.
+LONGEST_STRING = 4083
 _INT, _UINT = struct.Struct("=i"), struct.Struct("=I")
 
 
