@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypedDict
 
-from deskbrid.host.audio import Audio, AudioDevice, Direction
+from deskbrid.host.audio.devices import Audio, AudioDevice, Direction
 from deskbrid.host.bus.buses import JEEPNEY
 from deskbrid.host.mpris import Control, Player, Players
 from deskbrid.protocol.action import action

@@ -80,8 +80,6 @@ def _player(report, desktop, client):
 
 
 def _audio(report, desktop, client):
-    """Deskbrid runs pactl too, and once more than the peer to name the device that it changed."""
-
     def pactl(*words):
         return tool(desktop, "pactl", *words)().decode()
 

@@ -6,6 +6,28 @@ from tests.rigs.poll import until
 
 NOTIFICATIONS = "org.freedesktop.Notifications"
 _DUNST_CONFIG = "[global]\nmarkup = full\nhistory_length = 0\nstack_duplicates = false\n"
+# It has no session manager and loads nothing that reaches hardware.
+_PIPEWIRE_CONFIG = """
+context.properties = {{ core.daemon = true, core.name = pipewire-0, support.dbus = false }}
+context.spa-libs = {{
+    audio.convert.* = audioconvert/libspa-audioconvert, support.* = support/libspa-support
+}}
+context.modules = [
+    {{ name = libpipewire-module-protocol-native }} {{ name = libpipewire-module-access }}
+    {{ name = libpipewire-module-metadata }} {{ name = libpipewire-module-adapter }}
+    {{ name = libpipewire-module-protocol-pulse, args = {{ server.address = [ "unix:native" ] }} }}
+]
+context.objects = [ {{ factory = metadata, args = {{ metadata.name = default }} }} {sinks} ]
+"""
+# Release 1.4.2 shows no client the new volume of a null sink that has never run.
+_PIPEWIRE_SINK = """{{ factory = adapter, args = {{
+    factory.name = support.null-audio-sink, media.class = Audio/Sink, audio.position = "FL,FR"
+    node.name = "{}", node.description = "{}", node.always-process = true
+    node.param.PortConfig = {{ direction = Input, mode = dsp, format = {{
+        mediaType = audio, mediaSubtype = raw, format = F32P, rate = 48000
+        channels = 2, position = [ FL FR ]
+    }} }}
+}} }}"""
 
 
 def start_dunst(bus):
@@ -27,6 +49,16 @@ def start_pulseaudio(sandbox, **sinks):
         ),
     )
     until(lambda: sandbox.run("pactl", "info", check=False).returncode == 0)
+    return server
+
+
+def start_pipewire(sandbox, **sinks):
+    """As `start_pulseaudio`. Nothing in it chooses a default device."""
+    config = sandbox.folder / "pipewire.conf"
+    nodes = " ".join(_PIPEWIRE_SINK.format(*sink) for sink in sinks.items())
+    config.write_text(_PIPEWIRE_CONFIG.format(sinks=nodes))
+    server = sandbox.start("pipewire", "-c", config)
+    until(lambda: sandbox.output("pactl", "list", "sinks", check=False).count("#") == len(sinks))
     return server
 
 

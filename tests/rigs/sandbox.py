@@ -35,6 +35,7 @@ class Sandbox(contextlib.ExitStack):
             "SHELL": "/bin/sh",
             "DBUS_SESSION_BUS_ADDRESS": f"unix:path={self.runtime}/no-bus",
             "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={self.runtime}/no-system-bus",
+            "PULSE_SERVER": f"unix:{self.runtime}/pulse/native",
             "NO_AT_BRIDGE": "1",
             "GTK_A11Y": "none",
             "GSETTINGS_BACKEND": "memory",

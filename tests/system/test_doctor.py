@@ -17,9 +17,9 @@ def test_each_missing_program_is_named_with_its_package():
     with X11Desktop() as desktop, Daemon(desktop, env={"PATH": desktop.home}) as daemon:
         found = remedies(daemon)
         assert found["ocr"] == "Install it: apt install tesseract-ocr"
-        assert found["audio.*"] == "Install it: apt install pulseaudio-utils"
+        assert found["audio.*"] == "Start PipeWire or PulseAudio: apt install pipewire-pulse"
         report = daemon.cli("doctor", check=False).stdout.decode()
-        assert re.search(r"^lack +audio\.\* +The program pactl is missing", report, re.MULTILINE)
+        assert re.search(r"^lack +audio\.\* +No sound server answers", report, re.MULTILINE)
         assert report.count("tesseract-ocr") == 1
 
 

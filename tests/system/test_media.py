@@ -1,13 +1,13 @@
-"""MPRIS against mpv, and audio against PulseAudio."""
+"""MPRIS against mpv."""
 
 import json
 
 import pytest
 
 from deskbrid.protocol.errors import BackendError, InvalidParams, NotFound, NotSupported
-from tests.rigs.buses import PROPERTIES, Mock, PrivateBus, client_of_new_daemon
+from tests.rigs.buses import PROPERTIES, Mock, PrivateBus
 from tests.rigs.daemon import Daemon
-from tests.rigs.media import start_mpv, start_pulseaudio
+from tests.rigs.media import start_mpv
 from tests.rigs.poll import becomes
 from tests.rigs.sandbox import Sandbox, end, stopped
 
@@ -18,7 +18,6 @@ MPRIS, PATH = "org.mpris.MediaPlayer2", "/org/mpris/MediaPlayer2"
 def machine():
     with Sandbox() as made:
         made.bus = PrivateBus(made)
-        start_pulseaudio(made, speakers="Speakers", phones="Écouteurs 耳", twin="Speakers")
         made.daemon = made.enter_context(Daemon(made, env={"DESKBRID_DESKTOP": "none"}))
         yield made
 
@@ -60,10 +59,6 @@ def sloppy(machine):
 
 def playerctl(machine, *words):
     return machine.output("playerctl", "--player=mpv", *words).strip()
-
-
-def pactl(machine, *words):
-    return machine.output("pactl", *words).strip()
 
 
 def test_with_no_player(client):
@@ -157,63 +152,3 @@ def test_a_hung_player_hides_no_other(client, mpv, sloppy):
     with stopped(sloppy.process):
         players = client.mpris_list()["players"]
     assert [player["status"] for player in players] == ["paused", "unresponsive"]
-
-
-def test_devices_are_listed_with_their_names_whole(machine, client):
-    pactl(machine, "set-sink-volume", "phones", "20%", "70%")
-    sinks = {sink["name"]: sink for sink in client.audio_list_sinks()["sinks"]}
-    assert (sinks["phones"]["description"], sinks["phones"]["volume"]) == ("Écouteurs 耳", 70)
-    defaults = [name for name, sink in sinks.items() if sink["is_default"]]
-    assert defaults == [pactl(machine, "get-default-sink")]
-    sources = {s["name"]: s["is_monitor"] for s in client.audio_list_sources()["sources"]}
-    assert sources == {f"{name}.monitor": True for name in sinks}
-
-
-@pytest.mark.parametrize(("kind", "name"), [("sink", "phones"), ("source", "twin.monitor")])
-def test_default_volume_and_mute(machine, client, kind, name):
-    assert client.audio_set_default(name, kind=kind)["is_default"]
-    assert pactl(machine, f"get-default-{kind}") == name
-    changed = client.audio_set_volume(37, kind=kind)
-    assert (changed["name"], changed["volume"]) == (name, 37)
-    assert pactl(machine, f"get-{kind}-volume", name).count(" 37%") == 2
-    for muted, word in ((None, "yes"), (False, "no")):
-        device = client.audio_mute(muted, device=changed["id"], kind=kind)
-        assert device["is_muted"] == (word == "yes")
-        assert pactl(machine, f"get-{kind}-mute", name) == f"Mute: {word}"
-
-
-def test_naming_a_device(machine, client):
-    assert client.audio_set_volume(11, device="écouteurs 耳")["name"] == "phones"
-    before = pactl(machine, "list", "sinks").count("Mute: yes")
-    with pytest.raises(InvalidParams, match="Say speakers or twin"):
-        client.audio_mute(device="Speakers")
-    for name in ("--help", "-s", "$(reboot)", "99"):
-        with pytest.raises(NotFound, match="Try speakers"):
-            client.audio_mute(device=name)
-    assert pactl(machine, "list", "sinks").count("Mute: yes") == before
-
-
-def test_a_name_that_is_anothers_id(sandbox):
-    start_pulseaudio(sandbox, **{"speakers": "Speakers", "0": "Zero"})
-    client = client_of_new_daemon(sandbox)
-    assert client.audio_set_volume(50, device="Zero")["name"] == "0"
-    assert [sink["volume"] for sink in client.audio_list_sinks()["sinks"]] == [100, 50]
-
-
-def test_a_change_that_the_sound_server_ignores_is_an_error(sandbox):
-    start_pulseaudio(sandbox, speakers="Speakers")
-    deaf = sandbox.home / "pactl"
-    deaf.write_text('#!/bin/sh\ncase "$2" in set-*) ;; *) exec /usr/bin/pactl "$@" ;; esac\n')
-    deaf.chmod(0o755)
-    sandbox.env["PATH"] = f"{sandbox.home}:{sandbox.env['PATH']}"
-    client = client_of_new_daemon(sandbox)
-    for action, values in (("audio.set_volume", {"volume": 10}), ("audio.mute", {})):
-        with pytest.raises(BackendError, match="did not change"):
-            client.call(action, **values, timeout_ms=300)
-
-
-def test_with_no_sound_server(sandbox):
-    # Where libpulse may start a server by itself, it would open the machine's sound card.
-    sandbox.env["PULSE_SERVER"] = f"unix:{sandbox.runtime}/no-server"
-    with pytest.raises(NotSupported, match="No sound server"):
-        client_of_new_daemon(sandbox).audio_list_sinks()

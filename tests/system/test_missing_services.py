@@ -57,7 +57,7 @@ def test_with_no_jeepney_and_no_programs(sandbox):
     # Without the site module, Python finds none of the distribution's packages.
     client = client_of_new_daemon(sandbox, command=[SYSTEM_PYTHON, "-S", DESKBRID[1]])
     remedies = dict.fromkeys((*REMEDIES, "mpris."), "apt install python3-jeepney")
-    programs = {"audio.": "apt install pulseaudio-utils", "journal.": "apt install systemd"}
+    programs = {"audio.": "apt install pipewire-pulse", "journal.": "apt install systemd"}
     assert_all_are_refused(client, remedies | programs)
 
 

@@ -1,0 +1,1 @@
+"""Speakers and microphones, through PulseAudio's native protocol, which PipeWire serves too."""
