@@ -16,7 +16,7 @@ from deskbrid.control.paste import paste
 from deskbrid.control.typist import let_app_read, type_text
 from deskbrid.keyboard import keysyms
 from deskbrid.protocol.action import action
-from deskbrid.protocol.errors import BackendError, NotFound, timed_out
+from deskbrid.protocol.errors import BackendError, NotFound, NotSupported, timed_out
 from deskbrid.protocol.parameters import Param
 from deskbrid.protocol.phrases import quote
 from deskbrid.protocol.records import KeyboardLayout, Window
@@ -30,6 +30,12 @@ def _check_aim(desktop: Desktop, gestures: Gestures, window: Window | None) -> N
     gestures.check_unlocked()
     if window and not control.present(desktop.part(Windows), window)["is_focused"]:
         raise BackendError(f"{label(window)} lost the focus.")
+
+
+def _pid_in_front(desktop: Desktop) -> int | None:
+    with contextlib.suppress(NotSupported):
+        return next((w["pid"] for w in desktop.part(Windows).windows() if w["is_focused"]), None)
+    return None
 
 
 def _paste(desktop: Desktop, gestures: Gestures, window: Window | None, text: str) -> None:
@@ -118,7 +124,8 @@ def use_keyboard(
         elif method == "keys":
             check_focus = partial(_check_aim, desktop, gestures, window)
             paste_text = partial(_paste, desktop, gestures, window)
-            type_text(keyboard, text, delay_ms, check_focus, paste_text)
+            pid = window["pid"] if window else _pid_in_front(desktop)
+            type_text(keyboard, pid, text, delay_ms, check_focus, paste_text)
         elif text:
             _paste(desktop, gestures, window, text)
     hub.publish("input.keyboard", {"action": action, "typed": len(text)})

@@ -88,6 +88,17 @@ def test_any_text_arrives_exactly(client, apps, kind):
     becomes(app.text, MIXED + OUTSIDE)
 
 
+@pytest.mark.slow_on("sway", "gnome")
+def test_a_slow_page_has_the_text_before_the_reply(client, apps):
+    app = apps.chromium("""
+        field.onkeydown = () => { for (const end = Date.now() + 15; Date.now() < end;); };
+        field.addEventListener("input", event => event.data == "." && (field.value += Date.now()));
+    """)
+    type_text(client, "x" * 100 + ".")
+    replied = time.time()
+    assert int(until(lambda: app.text().partition(".")[2])) / 1000 <= replied
+
+
 @pytest.mark.parametrize("kind", ["gtk", "xterm"])
 def test_text_waits_for_an_app_that_stalls(daemon, client, apps, kind):
     app, text = getattr(apps, kind)(), OUTSIDE * 4

@@ -257,7 +257,14 @@ def test_a_terminal_gets_keys_until_a_character_has_none_whatever_its_app_id(des
     becomes(app.text, ":w \x1b[200~żółw.txt\x1b[201~\n")
 
 
-def test_text_reaches_a_password_field_that_refuses_pastes(client, apps):
+@pytest.mark.parametrize(
+    ("platform", "layout"), [("wayland", "ru"), pytest.param("x11", "us", marks=pytest.mark.slow)]
+)
+def test_text_reaches_a_password_field_that_refuses_pastes(
+    desktop, client, apps, monkeypatch, platform, layout
+):
+    monkeypatch.setattr(desktop, "chromium_flags", [f"--ozone-platform={platform}"])
+    desktop.set_layout(layout)
     app = apps.chromium("""
         const secret = document.createElement("input");
         secret.type = "password";

@@ -64,10 +64,10 @@ class HyprlandKeyboard(VirtualKeyboard):
                 if users and self._uploaded and not self._held:
                     self._hand_back(users["address"])
 
-    def _type_keys(self, text: str) -> None:
+    def _type_keys(self, text: str) -> int:
         self._is_typing = True
         try:
-            super()._type_keys(text)
+            return super()._type_keys(text)
         finally:
             self._is_typing = False
 

@@ -1,7 +1,6 @@
 """The keyboard: key codes of the user's own keymap, through fake input."""
 
 import contextlib
-import itertools
 import string
 from collections.abc import Callable, Iterator, Sequence
 
@@ -14,14 +13,15 @@ from deskbrid.backends.uinput.compositor import Compositor
 from deskbrid.backends.uinput.layout_keyboard import LayoutKeyboard
 from deskbrid.backends.uinput.outlet import Outlet
 from deskbrid.backends.uinput.spelling import Speller
-from deskbrid.backends.wayland.seat import Focus, Seat
+from deskbrid.backends.wayland.aim import AimedKeyboard
+from deskbrid.backends.wayland.seat import Seat
+from deskbrid.environments import about
 from deskbrid.keyboard import keysyms
 from deskbrid.keyboard.generated import GeneratedKeymap
-from deskbrid.keyboard.keymap import KeyChange, Keymap, Stroke
-from deskbrid.protocol.errors import BackendError, DeskbridError, timed_out
-from deskbrid.protocol.records import Window
+from deskbrid.keyboard.keymap import KeyChange, Keymap, Stroke, one_after_another
+from deskbrid.protocol.errors import timed_out
 
-_XWAYLAND_PATIENCE, _APP_PATIENCE = 1, 10
+_NUMBER_KEYS = f"u{string.hexdigits} "
 
 
 class KWinReader(Compositor):
@@ -44,53 +44,40 @@ class KWinReader(Compositor):
         return self._layouts.active()
 
 
+def _printed(keysym: int) -> Stroke | None:
+    """The key that has it printed on, on a US keyboard."""
+    key = GeneratedKeymap().find(keysym)
+    return key and Stroke(key.code + codes.XKB_OFFSET)
+
+
 class _Speller(Speller):
     def _chord(self, layout: int, keys: Sequence[int]) -> list[Stroke]:
         """With no Latin layout, a shortcut's letter is the key that has it printed on."""
         if len(keys) == 1 or not self.lacking("a"):
             return super()._chord(layout, keys)
-        strokes, printed = dict(self._strokes(layout)), GeneratedKeymap()
+        strokes = dict(self._strokes(layout))
         for keysym in keys:
-            if chr(min(keysym, 0x7F)).islower() and (key := printed.find(keysym)):
-                strokes[keysym] = Stroke(key.code + codes.XKB_OFFSET)
+            if chr(min(keysym, 0x7F)).islower() and (stroke := _printed(keysym)):
+                strokes[keysym] = stroke
         return [strokes[key] for key in keys] if all(key in strokes for key in keys) else []
 
 
-class FakeKeyboard(LayoutKeyboard):
+class FakeKeyboard(AimedKeyboard, LayoutKeyboard):
     mechanism = FakeInput.mechanism
 
     def __init__(self, device: FakeInput, reader: KWinReader, seat: Seat) -> None:
-        super().__init__(device, reader)
-        self._device, self._queues, self._seat = device, reader.queues, seat
+        LayoutKeyboard.__init__(self, device, reader)
+        AimedKeyboard.__init__(self, seat, reader.queues)
+        self._device = device
         self._queues.seat = seat
         if self._queues.can_be_seen():
             device.seconds_a_change = 0
-        self._target: Window | None = None
-        self._last_focus: Focus | None = None
-        self._may_have_closed_it = False
-
-    @contextlib.contextmanager
-    def aimed_at(self, window: Window | None, *, is_strict: bool) -> Iterator[None]:
-        if (focus := self._seat.focus()) != self._last_focus:
-            self._last_focus = focus
-            self._queues.focus_moved()
-            if focus.is_xwayland:
-                self._seat.xwayland.catch_up(waiting.deadline(at_least=_XWAYLAND_PATIENCE))
-        self._target = window
-        try:
-            with super().aimed_at(window, is_strict=is_strict):
-                yield
-        finally:
-            self._target = None
 
     def check_text(self, text: str) -> None:
         """What has no keys gets pasted, or typed by its number."""
 
     def must_paste(self, text: str) -> bool:
-        speller = self._speller(self._learn_keymap())
-        return bool(speller.lacking(text)) and not (
-            self._seat.focus().is_chromium and not speller.lacking(f"{string.hexdigits}u ")
-        )
+        return bool(self._lacking(text)) and not self._takes_numbers()
 
     @contextlib.contextmanager
     def holds_aside(self) -> Iterator[None]:
@@ -102,41 +89,32 @@ class FakeKeyboard(LayoutKeyboard):
             self._held = {sym: key for sym, key in held.items() if keysyms.is_modifier(sym)}
             self._sender.send([KeyChange(key, True) for key in self._held.values()])
 
-    def gives_receipts(self) -> bool:
-        return not self._seat.focus().is_xwayland and self._queues.can_be_seen()
+    def _type_keys(self, text: str) -> int:
+        LayoutKeyboard.type(self, text)
+        return len(text)
 
-    def type(self, text: str) -> None:
-        lacking, typed = self._speller(self._learn_keymap()).lacking(text), 0
-        try:
-            for has_no_key, group in itertools.groupby(text, lacking.__contains__):
-                for part in group if has_no_key else ["".join(group)]:
-                    if typed:
-                        self._await_app()
-                    (self._type_number if has_no_key else super().type)(part)
-                    typed += len(part)
-        except DeskbridError as error:
-            error.details["typed"] = typed
-            raise
-        self._may_have_closed_it = text.endswith("\n")
+    def _to_type_by_number(self, text: str) -> set[str]:
+        return self._lacking(text)
 
-    def _type_number(self, character: str) -> None:
-        """Chromium takes any character so, whereas a page can refuse a paste unseen."""
-        with self.holds_aside():
-            self.tap(keysyms.of_combo(["ctrl", "shift", "u"]))
-            super().type(f"{ord(character):x} ")
+    def _type_digits(self, digits: str) -> None:
+        if not self._lacking(digits):
+            return super()._type_digits(digits)
+        # Where a key's character is no digit, Chromium goes by the key.
+        strokes = (_printed(keysyms.of_character(digit)) for digit in digits)
+        self._sender.send(one_after_another(list(filter(None, strokes))))
 
-    def _await_app(self) -> None:
-        if not super().wait_until_read(waiting.deadline(_APP_PATIENCE)):
-            raise timed_out("The focused app stopped reading its keys.")
-        waiting.checkpoint()
-        if self._target and self._seat.focus() != self._last_focus:
-            raise BackendError("The window lost the focus.")
+    def _takes_numbers(self) -> bool:
+        focus = self._seat.focus()
+        if not focus.is_xwayland or not focus.pid:
+            return focus.is_chromium
+        if not focus._replace(is_xwayland=False).is_chromium or self._lacking(_NUMBER_KEYS):
+            return False
+        # On X, Chromium leaves them to GTK, which has them unless it uses X's own input method.
+        libraries = about(focus.pid, "maps")
+        return "/libgtk-" in libraries and "/im-xim." not in libraries
 
-    def wait_until_read(self, deadline: float) -> bool:
-        has_read = super().wait_until_read(deadline)
-        if has_read and self._target and self._may_have_closed_it:
-            self._seat.let_it_close(self._target)
-        return has_read
+    def _lacking(self, text: str) -> set[str]:
+        return self._speller(self._learn_keymap()).lacking(text)
 
     def _speller(self, keymap: Keymap) -> Speller:
         return _Speller(keymap, self._reader, num_lock=self._is_lit("numlock"))

@@ -5,40 +5,31 @@ import functools
 import itertools
 import operator
 import os
-import time
 from collections.abc import Callable, Iterator, Sequence
 
-from deskbrid import waiting
-from deskbrid.backends.ports import Keyboard
+from deskbrid.backends.wayland.aim import AimedKeyboard
 from deskbrid.backends.wayland.backlog import AppQueues
 from deskbrid.backends.wayland.connection import Connection, Proxy, shared_file
-from deskbrid.backends.wayland.seat import KEYBOARD, Focus, Seat, now_ms
+from deskbrid.backends.wayland.seat import KEYBOARD, Seat, now_ms
 from deskbrid.keyboard import keysyms
 from deskbrid.keyboard.generated import GeneratedKeymap, Key
-from deskbrid.protocol.errors import BackendError, DeskbridError, InvalidParams, timed_out
+from deskbrid.protocol.errors import InvalidParams
 from deskbrid.protocol.records import Window
 
 _XKB_V1 = 1
-_BEYOND_16_BITS = "\U00010000"
-_APP_PATIENCE, _LEAST_APP_PATIENCE = 10, 1
-# The pace where the kernel does not show the apps' sockets.
-_BLIND_SECONDS_PER_KEY = 0.002
 
 
-class VirtualKeyboard(Keyboard):
+class VirtualKeyboard(AimedKeyboard):
     mechanism = "virtual-keyboard"
+    blind_seconds_per_key = 0.002
 
     def __init__(self, wayland: Connection, seat: Seat) -> None:
-        self._wayland, self._seat = wayland, seat
+        super().__init__(seat, AppQueues(wayland.socket.getpeername(), seat))
+        self._wayland = wayland
         self._manager = wayland.bind("zwp_virtual_keyboard_manager_v1")
         self._keymap = GeneratedKeymap()
-        self._queues = AppQueues(wayland.socket.getpeername(), seat)
         self._held: dict[int, Key] = {}
-        self._mask = self._last_keys = self._keys_since_loans = 0
-        self._uploaded = b""
-        self._may_have_closed_it = False
-        self._target: Window | None = None
-        self._last_focus: Focus | None = None
+        self._mask, self._uploaded = 0, b""
         self._device: Callable[[], Proxy] = seat.device(KEYBOARD, self._create)
 
     def _create(self) -> Proxy:
@@ -50,57 +41,24 @@ class VirtualKeyboard(Keyboard):
     def aimed_at(self, window: Window | None, *, is_strict: bool) -> Iterator[None]:
         if is_strict:
             self._seat.check_keys_get_through()
-        if (focus := self._seat.focus()) != self._last_focus:
-            self._last_focus = focus
-            self._queues.focus_moved()
-            if focus.is_xwayland:
-                self._seat.xwayland.catch_up(waiting.deadline(at_least=_LEAST_APP_PATIENCE))
-        self._queues.begin()
-        self._target = window
         # Upload once a request even if unchanged, since a compositor that reloads may give every
         # keyboard the user's layout. But not while keys are held: apps then forget the modifiers.
         if not self._held:
             self._uploaded = b""
-        try:
+        with super().aimed_at(window, is_strict=is_strict):
             yield
-        finally:
-            self._target = None
 
-    def gives_receipts(self) -> bool:
-        return not self._seat.focus().is_xwayland and self._queues.can_be_seen()
-
-    def type(self, text: str) -> None:
-        if max(text) < _BEYOND_16_BITS or not self._seat.focus().is_chromium:
-            return self._type_keys(text)
-        # Chromium cuts a key's character to 16 bits, but takes any by its number.
-        for is_wide, characters in itertools.groupby(text, _BEYOND_16_BITS.__le__):
-            if not is_wide:
-                self._type_keys("".join(characters))
-                continue
-            for character in characters:
-                self.tap(keysyms.of_combo(["ctrl", "shift", "u"]))
-                self._type_keys(f"{ord(character):x} ")
-
-    def _type_keys(self, text: str) -> None:
-        wanted, typed = [keysyms.of_character(character) for character in text], 0
-        while typed < len(wanted):
-            try:
-                keys = self._find(wanted[typed:], bare=False)
-                self._queues.before_keys()
-                if typed and self._target and self._seat.focus() != self._last_focus:
-                    raise BackendError("The window lost the focus.")
-            except DeskbridError as error:
-                error.details["typed"] = typed
-                raise
-            with self._wayland:
-                device = self._begin(len(keys))
-                for key in keys:
-                    self._set_mask(device, key.mask)
-                    device.send("key", now_ms(), key.code, True)
-                    device.send("key", now_ms(), key.code, False)
-                self._finish(device)
-            typed += len(keys)
-        self._may_have_closed_it = text.endswith("\n")
+    def _type_keys(self, text: str) -> int:
+        keys = self._find([keysyms.of_character(character) for character in text], bare=False)
+        self._queues.before_keys()
+        with self._wayland:
+            device = self._begin(len(keys))
+            for key in keys:
+                self._set_mask(device, key.mask)
+                device.send("key", now_ms(), key.code, True)
+                device.send("key", now_ms(), key.code, False)
+            self._finish(device)
+        return len(keys)
 
     def tap(self, keys: Sequence[int]) -> None:
         wanted = [key for key in keys[:-1] if key not in self._held] + [keys[-1]]
@@ -139,19 +97,14 @@ class VirtualKeyboard(Keyboard):
             self._uploaded = b""
         keys = [self._keymap.find(keysym, bare=bare) for keysym in dict.fromkeys(wanted)]
         if None in keys:
-            # Wayland apps get a keymap in order with the keys. X apps fetch it when they please.
-            until = waiting.deadline(_APP_PATIENCE, at_least=_LEAST_APP_PATIENCE)
-            is_read = self._await_backlog(until)
-            if not is_read or not self._seat.await_x_app(min(self._keys_since_loans, 256), until):
-                raise timed_out("The focused app stopped reading its keys.")
-            self._keys_since_loans = 0
+            self._before_new_keymap()
+            self._check_focus()
             self._keymap.end_loans(keep=self._held.values())
         found = (self._keymap.find(keysym, bare=bare) for keysym in wanted)
         return list(itertools.takewhile(bool, found))  # type: ignore[arg-type]
 
     def _begin(self, keys: int) -> Proxy:
-        self._keys_since_loans += keys
-        self._last_keys = keys
+        self._count(keys)
         device = self._device()
         if self._uploaded != self._keymap.text():
             self._upload(device)
@@ -177,16 +130,7 @@ class VirtualKeyboard(Keyboard):
             self._mask = mask
             device.send("modifiers", mask, 0, 0, 0)
 
-    def wait_until_read(self, deadline: float) -> bool:
-        if not self._await_backlog(deadline):
-            return False
-        if self._target and self._may_have_closed_it:
-            self._seat.let_it_close(self._target)
-        return True
-
     def _await_backlog(self, until: float) -> bool:
         with self._wayland:
             self._wayland.catch_up()
-        if not self._queues.can_be_seen():
-            time.sleep(min(self._last_keys * _BLIND_SECONDS_PER_KEY, waiting.remaining(until)))
-        return self._queues.wait_until_read(until)
+        return super()._await_backlog(until)

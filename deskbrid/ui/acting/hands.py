@@ -89,5 +89,5 @@ class Hands:
             if is_prose or len(text) > _LONGEST_TYPED or not text.isprintable():
                 paste_text(text)
             else:
-                type_text(keyboard, text, 0, check_focus, paste_text)
+                type_text(keyboard, window["pid"], text, 0, check_focus, paste_text)
         self._hub.publish("input.keyboard", {"action": "type", "typed": len(text)})
