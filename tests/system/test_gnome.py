@@ -215,6 +215,16 @@ def test_keys_for_a_window_never_go_to_the_shell(desktop, client, apps):
     assert app.text() == "here"
 
 
+def test_the_wheel_turns_by_the_call_that_mutter_has_after_51(desktop, client, apps):
+    app, call = apps.gtk(color="red"), "Clutter.VirtualInputDevice.prototype.notify_scroll_discrete"
+    desktop.script(f"globalThis.turns = []; {call} = (_, x, y) => turns.push([x, y]); 0")
+    try:
+        client.input_mouse("scroll", *centre(app.window["geometry"]), dx=-1, dy=2)
+    finally:
+        desktop.script(f"delete {call}")
+    assert desktop.script("turns") == [[0, 120], [0, 120], [-120, 0]]
+
+
 def test_odd_titles_of_an_x_app(desktop, client, apps):
     app = apps.xterm()
     (x_id,) = desktop.output("xdotool", "search", "--class", "xterm").split()

@@ -70,10 +70,11 @@ def test_a_setting_that_cannot_be_saved_is_an_error(home):
 
 
 @pytest.mark.parametrize(
-    ("version", "is_module"), [(43, False), (44, False), (45, True), (50, True)]
+    ("version", "is_module"), [(43, False), (44, False), (45, True), (51, True)]
 )
 def test_a_folder_for_a_package(tmp_path, version, is_module):
     assert [write_extension(str(tmp_path), version) for _ in "12"] == [True, False]
     metadata = json.loads((tmp_path / UUID / "metadata.json").read_text())
-    assert str(version) in metadata["shell-version"]
+    # The same folder must load after an upgrade of GNOME.
+    assert metadata["shell-version"] == [*map(str, range(45, 52) if is_module else (43, 44))]
     assert ("\nimport " in (tmp_path / UUID / "extension.js").read_text()) == is_module

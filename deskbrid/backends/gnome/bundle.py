@@ -6,7 +6,7 @@ from importlib import resources
 from deskbrid import __version__
 
 UUID = "deskbrid@deskbrid"
-_LEGACY, _MODULES = range(43, 45), range(45, 51)
+_LEGACY, _MODULES = range(43, 45), range(45, 52)
 VERSIONS = range(_LEGACY.start, _MODULES.stop)
 _BODY = ("common", "windows", "input", "keymap", "capture", "primary", "service")
 

@@ -1,4 +1,4 @@
-const CORE_MODIFIERS = 0xff, XKB_OFFSET = 8;
+const CORE_MODIFIERS = 0xff, XKB_OFFSET = 8, NOTCH = 120;
 const SETTLE_MS = 2000;
 
 function seat() {
@@ -67,10 +67,15 @@ class Devices {
     }
 
     scroll(dx, dy) {
-        for (const [notches, back, on] of [[dy, 'UP', 'DOWN'], [dx, 'LEFT', 'RIGHT']]) {
+        for (const [notches, across, back, on] of [[dy, 0, 'UP', 'DOWN'], [dx, 1, 'LEFT', 'RIGHT']]) {
+            const step = Math.sign(notches) * NOTCH, direction = Clutter.ScrollDirection[notches < 0 ? back : on];
             for (let left = Math.abs(notches); left > 0; left--) {
-                this._pointer.notify_discrete_scroll(GLib.get_monotonic_time(),
-                    Clutter.ScrollDirection[notches < 0 ? back : on], Clutter.ScrollSource.WHEEL);
+                const now = GLib.get_monotonic_time(), wheel = Clutter.ScrollSource.WHEEL;
+                // After 51, the first replaces the second.
+                if (this._pointer.notify_scroll_discrete)
+                    this._pointer.notify_scroll_discrete(now, across ? step : 0, across ? 0 : step, wheel);
+                else
+                    this._pointer.notify_discrete_scroll(now, direction, wheel);
             }
         }
     }

@@ -55,6 +55,9 @@ class Keymap {
         });
         const path = `${GLib.get_user_runtime_dir()}/deskbrid-keymap-${GLib.uuid_string_random()}`;
         GLib.file_set_contents(path, `default xkb_symbols { name[Group1] = "Deskbrid";\n${lines.join('\n')}\n};\n`);
+        // From 50 on, a remote desktop can have brought a keymap of its own.
+        if (!this.borrower)
+            this._foreign = SHELL_VERSION >= 50 && this._manager.isExternal() && global.backend.get_keymap_description();
         this.borrower = borrower;
         this.renew();
         try {
@@ -78,7 +81,9 @@ class Keymap {
         this.renew();
         const backend = global.backend, index = this._manager.currentLayout?.groupIndex ?? 0;
         if (SHELL_VERSION >= 50) {
-            await finished(backend, 'set_keymap_async', this._manager._ourKeymapDescription, index, null);
+            const isForeign = this._foreign && this._manager.isExternal();
+            const keymap = isForeign ? [this._foreign, 0] : [this._manager._ourKeymapDescription, index];
+            await finished(backend, 'set_keymap_async', ...keymap, null);
             return;
         }
         const {layouts, variants, options, model} = this._manager._currentKeymap;
@@ -92,7 +97,9 @@ class Keymap {
     _set(layouts, variants = '', options = '', model = 'pc105') {
         const backend = global.backend, names = [layouts, variants, options, model];
         if (SHELL_VERSION >= 50) {
-            const description = Meta.KeymapDescription.new_from_rules(model, layouts, variants, options, [], []);
+            // The top bar shows these.
+            const labels = [['Deskbrid'], [this._manager.shortName ?? '']];
+            const description = Meta.KeymapDescription.new_from_rules(model, layouts, variants, options, ...labels);
             return finished(backend, 'set_keymap_async', description, 0, null);
         }
         if (SHELL_VERSION === 49)
