@@ -4,10 +4,10 @@ import threading
 from collections.abc import Callable
 
 from deskbrid import waiting
-from deskbrid.backends.gnome.shell import locked, object_of
+from deskbrid.backends.gnome.shell import locked, object_of, stalled
 from deskbrid.host.bus.connection import Connection
 from deskbrid.host.bus.remote import Remote
-from deskbrid.protocol.errors import DeskbridError, timed_out
+from deskbrid.protocol.errors import DeskbridError
 
 SESSION = "org.gnome.Mutter.RemoteDesktop.Session"
 
@@ -30,18 +30,15 @@ class RemoteSession:
         self.any.listen("Closed", lambda signal: self._forget(signal.path), below=True)
 
     def get(self) -> Remote:
-        if not self._lock.acquire(timeout=waiting.remaining(waiting.deadline(at_least=0.2))):
-            raise timed_out("GNOME Shell did not answer in time.")
-        try:
+        with waiting.holding(self._lock, waiting.deadline(at_least=0.2), stalled):
             if not (session := self.current):
-                session = self._manager.at(self._manager.call("CreateSession")[0], SESSION)
-                self._set_up(session)
+                try:
+                    session = self._manager.at(self._manager.call("CreateSession")[0], SESSION)
+                    self._set_up(session)
+                except DeskbridError as error:
+                    raise (locked() if "inhibited" in error.message else error) from None
                 self.current = session
             return session
-        except DeskbridError as error:
-            raise (locked() if "inhibited" in error.message else error) from None
-        finally:
-            self._lock.release()
 
     def stop(self) -> None:
         if session := self.current:

@@ -13,7 +13,13 @@ from deskbrid.backends.sessions import FULL_DESKTOPS
 from deskbrid.host.bus.connection import Call, Connection
 from deskbrid.host.bus.errors import last_word, tolerating
 from deskbrid.host.bus.remote import GONE, Remote, plain
-from deskbrid.protocol.errors import DeskbridError, NotSupported, PermissionDenied
+from deskbrid.protocol.errors import (
+    BackendError,
+    DeskbridError,
+    NotSupported,
+    PermissionDenied,
+    timed_out,
+)
 
 #: One connection has all of the Shell's and Mutter's names, and this one was checked to be its.
 SHELL = FULL_DESKTOPS["gnome"].on_bus
@@ -33,6 +39,10 @@ def object_of(bus: Connection, interface: str) -> Remote:
 
 def locked() -> PermissionDenied:
     return PermissionDenied("The screen is locked. Unlock it first.", locked=True)
+
+
+def stalled() -> BackendError:
+    return timed_out("GNOME Shell did not answer in time.")
 
 
 class ScreenShield(ScreenLock):

@@ -13,10 +13,10 @@ from deskbrid.backends import ports
 from deskbrid.backends.desktop import Observer
 from deskbrid.backends.follower import WindowIds
 from deskbrid.backends.gnome.monitors import DisplayConfig
-from deskbrid.backends.gnome.shell import Extension
+from deskbrid.backends.gnome.shell import Extension, stalled
 from deskbrid.backends.wayland.connection import Connection
 from deskbrid.backends.wayland.seat import Focus
-from deskbrid.protocol.errors import DeskbridError, timed_out
+from deskbrid.protocol.errors import DeskbridError
 from deskbrid.protocol.geometry import monitor_showing, overlap
 from deskbrid.protocol.records import Monitor, Rect, Window, Workspace
 
@@ -126,11 +126,7 @@ class ShellWindows(
         self._refresh()
 
     def _refresh(self) -> None:
-        with waiting.holding(
-            self._lock,
-            waiting.deadline(at_least=0.2),
-            lambda: timed_out("GNOME Shell did not answer in time."),
-        ):
+        with waiting.holding(self._lock, waiting.deadline(at_least=0.2), stalled):
             with contextlib.suppress(OSError):
                 self._bell.recv(16, socket.MSG_DONTWAIT)
                 self._is_stale = True

@@ -64,21 +64,18 @@ class KWinCapture(Capture):
 
     def _take_with_grant(self, region: Rect) -> Frame:
         until = waiting.deadline(_PATIENCE, at_least=_SHORTEST_WAIT)
-        if not self._lock.acquire(timeout=waiting.remaining(until)):
-            raise _late()
-        try:
-            return self._take(region, until)
-        except DeskbridError as error:
-            if last_word(error) != "NoAuthorized":
-                raise
+        with waiting.holding(self._lock, until, _late):
+            try:
+                return self._take(region, until)
+            except DeskbridError as error:
+                if last_word(error) != "NoAuthorized":
+                    raise
             # The copy of Python may have been replaced under the process that dialled.
             self.close()
             try:
                 return self._take(region, until)
             except DeskbridError as again:
                 raise NotSupported(grant.REFUSED) if last_word(again) else again from None
-        finally:
-            self._lock.release()
 
     def _take(self, region: Rect, until: float) -> Frame:
         if not self._dialled:
