@@ -9,6 +9,8 @@ from deskbrid import InvalidParams, NotFound
 from tests.rigs.pictures import BLUE, RED, box_of, centre, differing_box
 from tests.rigs.poll import becomes, until
 
+pytestmark = pytest.mark.slow_on("i3")
+
 PLACE = {"x": 300, "y": 200, "width": 200, "height": 160}
 
 

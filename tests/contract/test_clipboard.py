@@ -81,6 +81,7 @@ def test_the_selections_are_separate(desktop, client):
     assert history(client)[0] == "copied"
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_a_stopped_owner_is_an_error_within_three_seconds(desktop, client):
     owner = desktop.copy(b"stuck")
     until(lambda: "stuck" in history(client))
@@ -103,6 +104,7 @@ def test_a_reader_that_abandons_its_transfer_blocks_nobody(desktop, client):
     assert desktop.paste() == text.encode()
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_keeping_the_history_never_gets_in_another_readers_way(desktop, client):
     for number in range(5):
         data = text_of(10_000_000 + number).encode()
@@ -143,6 +145,7 @@ def test_secrets_are_in_no_history_event_or_log(desktop, daemon, client, apps, e
     assert "hunter" not in f"{seen}{history(client)}{daemon.log}"
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_history_can_be_turned_off(desktop):
     with Daemon(desktop, config={"clipboard_history": False}) as daemon:
         daemon.client().clipboard_write("unkept")

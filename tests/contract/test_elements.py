@@ -161,6 +161,7 @@ def test_with_no_text_to_go_by_a_real_click_hits_or_is_refused(bench):
     assert ticked() == wanted
 
 
+@pytest.mark.slow
 def test_rows_that_gtk4_has_yet_to_make_are_selected(bench):
     client, selected = bench.client, open_gtk4(bench, "rows")
     for name in ("Town 280", "Royal", "Town 3"):

@@ -26,6 +26,7 @@ def presses(app):
     return [[name, modifiers] for name, pressed, modifiers in app.key_events() if pressed]
 
 
+@pytest.mark.slow_on("gnome")
 def test_layouts_switched_while_running(desktop, client, apps):
     app, text = apps.gtk(), "y@z{}|~€" + ASCII
     for layout, variant in (("de", ""), ("fr", ""), ("us", "dvorak"), ("de", "neo"), ("ru", "")):
@@ -99,6 +100,7 @@ def test_a_slow_page_has_the_text_before_the_reply(client, apps):
     assert int(until(lambda: app.text().partition(".")[2])) / 1000 <= replied
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 @pytest.mark.parametrize("kind", ["gtk", "xterm"])
 def test_text_waits_for_an_app_that_stalls(daemon, client, apps, kind):
     app, text = getattr(apps, kind)(), OUTSIDE * 4
@@ -110,6 +112,7 @@ def test_text_waits_for_an_app_that_stalls(daemon, client, apps, kind):
     becomes(app.text, text)
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_many_short_calls_into_a_terminal(client, apps):
     terminal = apps.xterm()
     for _ in range(50):
@@ -158,6 +161,7 @@ def test_a_key_held_elsewhere_and_let_go_midway(desktop, daemon, client, apps, h
     becomes(app.held, [])
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_two_clients_do_not_interleave(daemon, apps):
     app = apps.gtk()
     texts = ["aabbccddeeffgg  \nAABB" * 100, "1122334455!!??\n" * 140]
@@ -209,6 +213,7 @@ def test_a_held_key_outlives_its_connection_and_leaves_text_alone(desktop, daemo
     becomes(app.held, [])
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 @pytest.mark.parametrize(
     "request_",
     [
@@ -240,6 +245,7 @@ def test_typing_stops_when_its_window_loses_the_focus(desktop, daemon, apps):
     assert len(other.text()) <= 1
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_typing_stops_when_its_client_vanishes(desktop, daemon, client, apps):
     app, wire = apps.gtk(), daemon.wire()
     wire.send({"type": "input.keyboard", "action": "type", "text": "X" * 1000, "delay_ms": 50})
@@ -251,6 +257,7 @@ def test_typing_stops_when_its_client_vanishes(desktop, daemon, client, apps):
     becomes(app.held, [])
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_a_request_abandoned_in_the_queue_is_never_typed(daemon, client, apps):
     app, quitter = apps.gtk(), daemon.wire()
     with ThreadPoolExecutor() as pool:
@@ -275,6 +282,7 @@ def test_lines_after_one_that_closes_the_window_go_nowhere(desktop, client, apps
     assert bystander.text() == ""
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_timeout_says_how_much_was_typed(client, apps):
     app = apps.gtk()
     with pytest.raises(BackendError) as failure:
@@ -325,6 +333,7 @@ def test_a_late_paste_never_inserts_the_old_clipboard(desktop, client, apps, kin
     assert app.text() == "."
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_paste_does_not_bring_cleared_history_back(client, apps):
     apps.gtk()
     client.clipboard_write("private")
@@ -333,6 +342,7 @@ def test_paste_does_not_bring_cleared_history_back(client, apps):
     assert client.clipboard_history() == {"entries": []}
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_events_and_the_log_never_hold_the_text(daemon, client, apps, events):
     apps.gtk()
     type_text(client, "hunter2")
@@ -340,6 +350,7 @@ def test_events_and_the_log_never_hold_the_text(daemon, client, apps, events):
     assert "hunter2" not in daemon.log
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_keys_that_alternate_between_two_x_apps(client, apps):
     first, second = apps.xterm(), apps.xterm()
     for _ in range(20):

@@ -4,6 +4,9 @@ from deskbrid import InvalidParams
 from tests.rigs.daemon import Daemon, next_event
 from tests.rigs.poll import PATIENCE, becomes, until
 
+# On X11, little of this depends on the window manager.
+pytestmark = pytest.mark.slow_on("i3")
+
 
 @pytest.fixture
 def canvas(apps):
@@ -79,6 +82,7 @@ def test_sigterm_releases_everything(desktop, canvas):
     becomes(canvas.held, [])
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_a_point_off_the_desktop_is_refused_not_clamped(desktop, client, canvas):
     before = client.input_mouse("move", *canvas.at(5, 5))
     for x, y in ((desktop.size[0], 10), (10, -1)):
@@ -88,6 +92,7 @@ def test_a_point_off_the_desktop_is_refused_not_clamped(desktop, client, canvas)
     assert canvas.clicks() == []
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_keys_follow_a_click_into_another_window(client, apps):
     left, right = apps.gtk(), apps.gtk()
     client.windows_move_resize(left.id, x=50, y=50, width=400, height=300)
@@ -111,6 +116,7 @@ def test_idle_time_and_its_events(desktop):
             assert client.system_idle()["idle_seconds"] < before
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_raw_input_is_opt_in_and_only_physical(desktop, client):
     with pytest.raises(InvalidParams, match="raw_input_events"):
         client.events_subscribe(["input.key"])

@@ -5,6 +5,8 @@ from tests.rigs.pictures import BLUE, box_of
 from tests.rigs.poll import becomes, until
 from tests.rigs.themed import click_by_reading, themed
 
+pytestmark = pytest.mark.slow_on("i3", "gnome", "kwin")
+
 
 def test_small_and_inverted_labels_are_found_and_clickable(client, apps):
     app = themed(apps)

@@ -42,6 +42,7 @@ def test_a_change_by_the_app_shows_in_the_very_next_reply(client, apps):
         assert client.windows_get(app.id)["title"] == f"Title {number}"
 
 
+@pytest.mark.slow_on("i3", "gnome", "kwin")
 def test_selectors_are_tried_in_order_and_the_latest_wins(client, apps):
     by_app = apps.gtk("First", app_id="code")
     by_title = apps.gtk("Code", app_id="viewer")
@@ -65,6 +66,7 @@ def test_selectors_are_tried_in_order_and_the_latest_wins(client, apps):
         found("veiwer")
 
 
+@pytest.mark.slow_on("i3", "gnome", "kwin")
 def test_a_stale_id_never_falls_through_to_a_title(client, apps):
     gone = apps.gtk()
     apps.quit(gone)
@@ -207,6 +209,7 @@ def test_odd_titles(client, apps):
         until(lambda forms=forms: client.windows_get(app.id)["title"] in forms)
 
 
+@pytest.mark.slow_on("i3", "gnome", "kwin")
 def test_churn(client, apps, events):
     app = apps.gtk()
     app.churn()
@@ -250,6 +253,7 @@ def test_events_report_what_others_do(desktop, apps, events):
     assert next_event(events, "window.closed")["window_id"] == first.id
 
 
+@pytest.mark.slow_on("i3", "gnome", "kwin")
 def test_initial_events_leave_no_gap(client, apps):
     app = apps.gtk()
     app.churn()
@@ -296,6 +300,7 @@ def test_activate_or_launch(desktop, daemon, client, apps):
     until(lambda: not psutil.Process(daemon.process.pid).children())
 
 
+@pytest.mark.slow_on("i3", "gnome", "kwin")
 def test_two_requests_at_once_launch_one_app(daemon, client):
     with ThreadPoolExecutor() as pool:
         launch = [
@@ -305,6 +310,7 @@ def test_two_requests_at_once_launch_one_app(daemon, client):
     assert client.windows_close("xterm")["closed"]
 
 
+@pytest.mark.slow_on("i3", "gnome", "kwin")
 def test_a_launch_that_fails_says_so_at_once(client):
     started = time.monotonic()
     with pytest.raises(NotFound, match="no-such-program"):
@@ -316,6 +322,7 @@ def test_a_launch_that_fails_says_so_at_once(client):
     assert time.monotonic() - started < 10 * SLOWNESS
 
 
+@pytest.mark.slow_on("i3", "gnome", "kwin")
 def test_a_layout_profile_matches_apps_that_have_restarted(desktop, client, apps):
     places = {
         "report.txt - Editor": PLACE,

@@ -52,10 +52,11 @@ def apps(desktop, client):
     ("scale", "rotation", "x"),
     [
         (1.5, "normal", -800),
-        (1.25, "normal", 1280),
         (2, "left", -450),
-        (1, "right", 1280),
-        (1, "inverted", 1280),
+        *(
+            pytest.param(*each, 1280, marks=pytest.mark.slow_on("gnome", "kwin"))
+            for each in [(1.25, "normal"), (1, "right"), (1, "inverted")]
+        ),
     ],
 )
 def test_find_a_square_on_an_odd_monitor_and_click_it(desktop, client, apps, scale, rotation, x):
@@ -132,6 +133,7 @@ def test_the_position_is_right_after_the_person_moves_the_pointer(desktop, clien
     becomes(app.clicks, [["press", 1, x, y, []], ["release", 1, x, y, []]])
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_long_text_never_ends_a_stalled_app(desktop, client, apps):
     app, text = getattr(apps, desktop.terminal)(), "żółw and text " * 1500
     with stopped(app.process), pytest.raises(BackendError) as failure:
@@ -196,6 +198,7 @@ def test_a_stopped_compositor_does_not_keep_the_daemon_from_ending(desktop, daem
         assert daemon.process.wait(PATIENCE) == 0
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_a_stopped_compositor_is_an_error_in_time(desktop, client, apps):
     app = apps.gtk()
     client.clipboard_write("kept")
