@@ -4,7 +4,6 @@ import contextlib
 import mmap
 import os
 from collections.abc import Iterator
-from typing import Any
 
 from Xlib import X
 from Xlib.protocol import request as core
@@ -14,6 +13,7 @@ from deskbrid.backends.ports import Capture, Frame, Visibility
 from deskbrid.backends.x11 import extensions
 from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.managed import area_of, xid_of
+from deskbrid.backends.x11.messages import Message
 from deskbrid.backends.x11.transport import Refused
 from deskbrid.protocol.errors import BackendError, NotFound, NotSupported
 from deskbrid.protocol.geometry import overlap
@@ -34,7 +34,7 @@ _KEEP_MEMORY_SECONDS = 30
 
 class X11Capture(Capture, Visibility):
     def __init__(self, x: Connection) -> None:
-        screen = x.screen
+        screen = x.setup
         layout = _LAYOUTS.get((screen.bits_per_pixel, screen.red_mask, screen.little_endian))
         if layout is None:
             raise NotSupported(f"Capture needs a colour depth of 15, 16 or 24, not {screen.depth}.")
@@ -56,7 +56,7 @@ class X11Capture(Capture, Visibility):
     @contextlib.contextmanager
     def capture(self, region: Rect) -> Iterator[Frame]:
         x, width, height = self._x, region["width"], region["height"]
-        stride = (width * x.screen.bits_per_pixel + 31) // 32 * 4
+        stride = (width * x.setup.bits_per_pixel + 31) // 32 * 4
         fields = {"drawable": x.root, "plane_mask": _ALL_PLANES, "format": X.ZPixmap, **region}
         with x:
             x.events.clear()
@@ -121,7 +121,7 @@ class X11Capture(Capture, Visibility):
             ]
             return any(self._shows_over(window["geometry"], *asked) for asked in above)
 
-    def _shows_over(self, area: Rect, attributes: Any, geometry: Any) -> bool:
+    def _shows_over(self, area: Rect, attributes: Message, geometry: Message) -> bool:
         try:
             self._x.wait(attributes)
             shows = attributes.map_state == X.IsViewable and attributes.win_class == X.InputOutput

@@ -4,7 +4,6 @@ import contextlib
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
 from Xlib import X, Xatom
 from Xlib.ext import xfixes
@@ -14,6 +13,7 @@ from deskbrid.backends.desktop import Observer
 from deskbrid.backends.ports import Clipboard, OnRead
 from deskbrid.backends.selections import CopyReporter
 from deskbrid.backends.x11.connection import Connection
+from deskbrid.backends.x11.messages import Message
 from deskbrid.backends.x11.properties import owner_pid
 from deskbrid.backends.x11.selection_owner import Offer, SelectionOwner
 from deskbrid.backends.x11.selection_reader import SelectionReader, start_xfixes, watch_owner
@@ -85,7 +85,7 @@ class X11Clipboard(Clipboard):
             return not found or int(found[1]) < _XCLIP_PIECE_KILOBYTES
         return True
 
-    def _on_new_owner(self, change: Any) -> None:
+    def _on_new_owner(self, change: Message) -> None:
         is_ours = change.owner == self._owner.window
         if not is_ours:
             self._owner.offers.pop(change.selection, None)

@@ -9,11 +9,11 @@ from Xlib import X
 from Xlib.protocol import request as core
 
 from deskbrid.backends.x11.address import Address
+from deskbrid.backends.x11.messages import Message
 from deskbrid.backends.x11.transport import Refused, Transport
 from deskbrid.protocol.errors import NotSupported
 
-_CLIENT_MESSAGE, _PROPERTY_NOTIFY = struct.Struct("=BBHII5I"), struct.Struct("=4xII4xB")
-_GET_INPUT_FOCUS = struct.pack("=BxH", 43, 1)
+_CLIENT_MESSAGE, _EVENT_MASK = struct.Struct("=BBHII5I"), 1 << 11
 
 
 class Extension(NamedTuple):
@@ -24,10 +24,10 @@ class Extension(NamedTuple):
 class Connection(Transport):
     def __init__(self, address: Address) -> None:
         super().__init__(address)
-        self.root = self.screen.root
+        self.root = self.setup.root
         self._atoms: dict[str, int] = {}
         self._atom_names: dict[int, str] = {}
-        self._extensions: dict[str, Any] = {}
+        self._extensions: dict[str, Message] = {}
         self._handlers: dict[int, list[tuple[Any, Callable[[Any], None]]]] = {}
 
     def __enter__(self) -> Self:
@@ -35,22 +35,8 @@ class Connection(Transport):
         self.refusals.clear()
         return self
 
-    def send(self, request: Any, /, **fields: Any) -> None:
-        """Queue a request that has no reply."""
-        request(self, **fields)
-
-    def post(self, request: Any, /, **fields: Any) -> Any:
-        """Queue a request, to `wait` for later. Several posts share one round trip."""
-        return request(self, True, **fields)
-
-    def ask(self, request: Any, /, **fields: Any) -> Any:
-        return self.wait(request(self, True, **fields))
-
-    def ask_encoded(self, binary: bytes) -> bytes:
-        return self.reply_to(self.post_encoded(binary))
-
     def sync(self) -> None:
-        self.ask_encoded(_GET_INPUT_FOCUS)
+        self.ask(core.GetInputFocus)
 
     def sync_checked(self) -> None:
         self.sync()
@@ -97,7 +83,7 @@ class Connection(Transport):
         return False
 
     def select_events(self, window: int, mask: int) -> None:
-        self.send(core.ChangeWindowAttributes, window=window, attrs={"event_mask": mask})
+        self.send_encoded(struct.pack("=BxHIII", 2, 4, window, _EVENT_MASK, mask))
 
     def create_window(self, mask: int = 0) -> int:
         """An invisible window, to own things and receive events."""
@@ -129,13 +115,9 @@ class Connection(Transport):
         """Handle events with this code, parsed by a python-xlib class, or raw without one."""
         self._handlers.setdefault(code, []).append((parser, handler))
 
-    def on_property(self, handler: Callable[[int, int, int], None]) -> None:
-        """The commonest event. It gives the window, the atom, and PropertyNewValue or Delete."""
-        self.on(X.PropertyNotify, None, lambda event: handler(*_PROPERTY_NOTIFY.unpack_from(event)))
-
     def _dispatch(self, event: bytes) -> None:
         for parser, handler in self._handlers.get(event[0] & 0x7F, ()):
-            handler(parser(event, self) if parser else event)
+            handler(Message(parser._fields, event) if parser else event)
 
 
 def as_text(name: str) -> str:

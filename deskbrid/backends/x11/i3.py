@@ -14,6 +14,7 @@ from deskbrid.protocol.records import Monitor, Rect, Window
 
 class I3Windows(EwmhWindows):
     mechanism = "EWMH and i3 IPC"
+    reads_wm_state = True
 
     def __init__(self, mirror: Mirror) -> None:
         super().__init__(mirror)

@@ -42,7 +42,7 @@ class KeySymbols:
         }
         keys = sorted(self._overridden | symbols.keys())
         self._overridden = set(symbols)
-        if keys and self._x.screen.release >= _RELEASE_21_1:
+        if keys and self._x.setup.release >= _RELEASE_21_1:
             # Every app reloads the keymap for each request, so one spans all the keys.
             self._set(extensions.XTEST_KEYBOARD, range(keys[0], keys[-1] + 1), rows)
         else:

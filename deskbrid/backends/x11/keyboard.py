@@ -14,6 +14,7 @@ from deskbrid.backends.x11 import extensions, keymap, properties
 from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.focus import KeyboardFocus
 from deskbrid.backends.x11.managed import xid_of
+from deskbrid.backends.x11.messages import Message
 from deskbrid.backends.x11.receipts import Receipts
 from deskbrid.backends.x11.spare_keys import SpareKeys
 from deskbrid.backends.x11.xtest import FakeInput
@@ -201,12 +202,12 @@ class XtestKeyboard(Keyboard, KeyboardLayouts):
         state = self._x.wait(self._post(extensions.XkbGetState))
         self._x.handle_events()
         self._keymap = self._keymap or keymap.read_keymap(self._x)
-        bits = int.from_bytes(bytes(self._x.wait(down).map), "little")
+        bits = int.from_bytes(self._x.wait(down).packet[8:], "little")
         pressed = {key for key in range(bits.bit_length()) if bits >> key & 1}
         filters = self._x.wait(controls).enabled & _SLOW_AND_BOUNCE_KEYS
         return _State(self._keymap, state.locked_group, state.locked_mods, filters, pressed)
 
-    def _post(self, request: Any) -> Any:
+    def _post(self, request: Any) -> Message:
         return self._x.post(request, opcode=self._opcode, device=extensions.XKB_CORE_KEYBOARD)
 
     def _forget_keymap(self, _: object) -> None:

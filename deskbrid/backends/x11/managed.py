@@ -1,13 +1,13 @@
 """What is known of one window that the window manager manages."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from Xlib import X, Xatom, Xutil
+from Xlib import X, Xutil
 from Xlib.protocol import request as core
 
 from deskbrid.backends.ports import new_window_id
 from deskbrid.backends.x11.connection import Connection
+from deskbrid.backends.x11.messages import Message
 from deskbrid.backends.x11.properties import Properties, pid_in, post_owner
 from deskbrid.protocol.geometry import edges, from_edges, rect
 from deskbrid.protocol.records import Rect, Window
@@ -26,13 +26,15 @@ _PROPERTIES = (
     "_NET_FRAME_EXTENTS",
     "_GTK_FRAME_EXTENTS",
 )
+# A change of these can move a window inside its frame.
+_SHAPING = ("_NET_WM_STATE", "_NET_FRAME_EXTENTS")
 
 
 def xid_of(window: Window) -> int:
     return int(window["native_id"], 16)
 
 
-def area_of(geometry: Any) -> Rect:
+def area_of(geometry: Message) -> Rect:
     """A GetGeometry reply as a rectangle that includes the border."""
     border = 2 * geometry.border_width
     return rect(geometry.x, geometry.y, geometry.width + border, geometry.height + border)
@@ -70,7 +72,7 @@ class ManagedWindow:
                 yield
                 parent = x.wait(tree).parent
             self.was_reparented, self.has_moved = False, True
-        self.has_moved |= not self.properties.stale <= {Xatom.WM_NAME, x.atom("_NET_WM_NAME")}
+        self.has_moved |= not self.properties.stale.isdisjoint(map(x.atom, _SHAPING))
         self.properties.post()
         places = self._post_places() if self.has_moved else ()
         yield
@@ -85,7 +87,7 @@ class ManagedWindow:
                 self._frame_area = area_of(frame)
             self.has_moved = False
 
-    def _post_places(self) -> tuple[Any, ...]:
+    def _post_places(self) -> tuple[Message, ...]:
         x = self._x
         return (
             x.post(core.TranslateCoords, src_wid=self.xid, dst_wid=x.root, src_x=0, src_y=0),

@@ -3,7 +3,8 @@
 import contextlib
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Protocol
+from time import monotonic
+from typing import Protocol
 
 from Xlib import X
 from Xlib.protocol import event
@@ -14,6 +15,7 @@ from deskbrid.backends.desktop import Observer
 from deskbrid.backends.x11 import properties
 from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.managed import ManagedWindow
+from deskbrid.backends.x11.messages import Message
 from deskbrid.backends.x11.monitors import RandrMonitors
 from deskbrid.backends.x11.transport import Refused
 from deskbrid.protocol.geometry import monitor_showing
@@ -30,10 +32,14 @@ _ROOT_PROPERTIES = (
     "_NET_DESKTOP_NAMES",
 )
 _MOST_WORKSPACES = 1024
+_PROMPT_SECONDS = 0.005
 
 
 class Dialect(Protocol):
     """The points on which window managers read the same properties differently."""
+
+    #: It changes on every window of both workspaces at a switch.
+    reads_wm_state: bool
 
     def is_minimized(self, window: ManagedWindow) -> bool: ...
 
@@ -72,14 +78,14 @@ class Mirror:
         x.select_events(
             x.root, X.PropertyChangeMask | X.SubstructureNotifyMask | X.StructureNotifyMask
         )
-        x.on_property(self._on_property)
+        x.on(X.PropertyNotify, event.PropertyNotify, self._on_property)
         x.on(X.ConfigureNotify, event.ConfigureNotify, self._on_configure)
         x.on(X.ReparentNotify, event.ReparentNotify, self._on_reparent)
         x.on(X.DestroyNotify, event.DestroyNotify, self._on_destroy)
         x.after_events(self._refresh)
 
     def await_manager(self, until: float) -> bool:
-        """Wait, without the lock, until the manager has dealt with all that was sent before.
+        """Call without the lock. Waits until the manager has dealt with all that was sent before.
 
         Every manager must pass on a request to resize a window that it does not manage, and
         it takes its requests in order.
@@ -88,34 +94,42 @@ class Mirror:
             self._echo_sent += 1
             wanted, width = self._echo_sent, self._echo_sent % 30000 + 1
             self.x.send(core.ConfigureWindow, window=self._echo_window, attrs={"width": width})
-            self.x.catch_up()
-        return bool(waiting.wait_until(lambda: self._echo_heard >= wanted, until))
+
+            def has_answered() -> bool:
+                return self._echo_heard >= wanted
+
+            # Most answers come sooner than the listener could pass them on.
+            self.x.handle_events_until(has_answered, min(until, monotonic() + _PROMPT_SECONDS))
+            self.x.flush()
+        return bool(waiting.wait_until(has_answered, until))
 
     def invalidate(self, window: ManagedWindow) -> None:
         self._stale.add(window)
 
-    def _on_property(self, xid: int, atom: int, _: int) -> None:
-        if xid == self.x.root:
+    def _on_property(self, change: Message) -> None:
+        x, atom = self.x, change.atom
+        if change.window == x.root:
             self.root.changed(atom)
-        elif window := self.managed.get(xid):
-            if window.properties.changed(atom):
+        elif window := self.managed.get(change.window):
+            is_wanted = self._dialect.reads_wm_state or atom != x.atom("WM_STATE")
+            if window.properties.changed(atom) and is_wanted:
                 self._stale.add(window)
-        elif xid == self.root[_CHECK].number:
-            self.root.changed(self.x.atom(_CHECK))
+        elif atom in (x.atom(_CHECK), x.atom("_NET_WM_NAME")):
+            self.root.changed(x.atom(_CHECK))
 
-    def _on_configure(self, change: Any) -> None:
+    def _on_configure(self, change: Message) -> None:
         if change.window == self._echo_window:
             self._echo_heard = self._echo_sent - (self._echo_sent + 1 - change.width) % 30000
             self.x.announce(waiting.wake)
         else:
             self._moved.add(change.window)
 
-    def _on_reparent(self, change: Any) -> None:
+    def _on_reparent(self, change: Message) -> None:
         if window := self.managed.get(change.window):
             window.was_reparented = True
             self._stale.add(window)
 
-    def _on_destroy(self, change: Any) -> None:
+    def _on_destroy(self, change: Message) -> None:
         if self.managed.pop(change.window, None):
             # The server may already have given the number to a new window.
             self.root.changed(self.x.atom("_NET_CLIENT_LIST"))
@@ -141,6 +155,7 @@ class Mirror:
         if self._root_news & _MANAGER_PROPERTIES:
             self.manager = self._manager_name()
             self._dialect = self._choose_dialect(self)
+            self._stale.update(self.managed.values())
         if self._root_news:
             self._follow_client_list()
             self._read_workspaces()

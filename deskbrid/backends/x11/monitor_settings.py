@@ -130,7 +130,7 @@ class RandrSettings(MonitorSettings):
         roomy = max(size[0], root.width), max(size[1], root.height)
         # Apps size their text by this ratio, which only a new connection is told.
         with contextlib.closing(Connection(self._x.address)) as fresh:
-            resize = partial(self._resize_screen, fresh.screen.millimetres_per_pixel)
+            resize = partial(self._resize_screen, fresh.setup.millimetres_per_pixel)
         # The window manager sees only the end result.
         with self._x.server_grabbed():
             try:

@@ -14,6 +14,7 @@ from Xlib.protocol import request as core
 from deskbrid.backends.desktop import Observer
 from deskbrid.backends.ports import Monitors
 from deskbrid.backends.x11.connection import Connection, as_text
+from deskbrid.backends.x11.messages import Message
 from deskbrid.backends.x11.transform import IDENTITY, Transform
 from deskbrid.backends.x11.transport import Refused
 from deskbrid.protocol.errors import NotSupported
@@ -28,7 +29,7 @@ _SCREEN_CRTC_AND_OUTPUT_CHANGES = 0b111
 class Output:
     xid: int
     #: Replies to GetOutputInfo and, while it is enabled, GetCrtcInfo.
-    info: Any
+    info: Message
     crtc: Any
     modes: dict[int, Mode]
     transform: Transform
@@ -62,13 +63,13 @@ class RandrMonitors(Monitors):
             self.x.catch_up()
             return self.current
 
-    def ask(self, request: Any, /, **fields: Any) -> Any:
+    def ask(self, request: Any, /, **fields: Any) -> Message:
         return self.x.ask(request, opcode=self.opcode, **fields)
 
     def invalidate(self, _: object = None) -> None:
         self._stale = True
 
-    def _on_configure(self, change: Any) -> None:
+    def _on_configure(self, change: Message) -> None:
         self._stale |= change.window == self.x.root
 
     def _refresh(self) -> None:
@@ -97,8 +98,10 @@ class RandrMonitors(Monitors):
         modes = {mode.id: _describe_mode(mode) for mode in resources.modes}
         primary = self.ask(randr.GetOutputPrimary, window=self.x.root).output
         self.outputs, monitors = {}, []
-        for number, xid in enumerate(resources.outputs):
-            info = self.ask(randr.GetOutputInfo, output=xid, config_timestamp=stamp)
+        post_info = partial(self.x.post, randr.GetOutputInfo, opcode=self.opcode)
+        asked = {xid: post_info(output=xid, config_timestamp=stamp) for xid in resources.outputs}
+        for number, xid in enumerate(asked):
+            info = self.x.wait(asked[xid])
             if info.connection == randr.Disconnected and not info.crtc:
                 continue
             offered = {mode: modes[mode] for mode in info.modes if mode in modes}

@@ -1,6 +1,5 @@
 """The pointer, through XTEST."""
 
-import struct
 from collections.abc import Callable
 
 from Xlib import X
@@ -15,7 +14,6 @@ from deskbrid.protocol.errors import NotSupported
 from deskbrid.protocol.records import Button, Point
 
 _MANAGER_PATIENCE = 0.5
-_ROOT_PLACE = struct.Struct("=16xhh")
 
 
 class XtestPointer(Pointer):
@@ -24,7 +22,8 @@ class XtestPointer(Pointer):
     def __init__(self, x: Connection, await_manager: Callable[[float], bool]) -> None:
         self._x, self._await_manager = x, await_manager
         self._input = FakeInput(x)
-        self._query_pointer = struct.pack("=BxHI", 38, 2, x.root)
+        self._mapping: list[int] = []
+        x.on(X.MappingNotify, None, lambda _: self._mapping.clear())
 
     def position(self) -> Point:
         with self._x:
@@ -55,12 +54,12 @@ class XtestPointer(Pointer):
 
     def _physical(self, logical: int) -> int:
         """The user may have swapped the buttons, or the direction of the wheel."""
-        mapping = list(self._x.ask(core.GetPointerMapping).map)
+        mapping = self._mapping = self._mapping or list(self._x.ask(core.GetPointerMapping).map)
         if logical not in mapping:
             raise NotSupported(f"The pointer's mapping leaves out button {logical}.")
         return mapping.index(logical) + 1
 
     def _position(self) -> Point:
-        x, y = _ROOT_PLACE.unpack_from(self._x.ask_encoded(self._query_pointer))
-        self._x.events.clear()
-        return {"x": x, "y": y}
+        place = self._x.ask(core.QueryPointer, window=self._x.root)
+        self._x.handle_events()
+        return {"x": place.root_x, "y": place.root_y}

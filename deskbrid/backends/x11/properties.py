@@ -3,17 +3,18 @@
 import array
 import struct
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from Xlib import X, Xatom
 from Xlib.ext import res
+from Xlib.protocol import request as core
 
 from deskbrid.backends.x11 import compound_text
 from deskbrid.backends.x11.connection import Connection
-from deskbrid.backends.x11.transport import Pending, Refused
+from deskbrid.backends.x11.messages import Message
+from deskbrid.backends.x11.transport import Refused
 
 _MOST_WORDS = 1 << 16
-_GET_PROPERTY, _REPLY = struct.Struct("=BBH5I"), struct.Struct("=xB6x3I12x")
+_REPLY = struct.Struct("=xB6x3I12x")
 
 
 class Value:
@@ -21,9 +22,9 @@ class Value:
 
     __slots__ = ("_x", "data", "is_whole", "kind", "numbers")
 
-    def __init__(self, x: Connection, asked: Pending) -> None:
+    def __init__(self, x: Connection, asked: Message) -> None:
         """Waits for the reply. Raises Refused if the window has gone."""
-        reply = x.reply_to(asked)
+        reply = x.wait(asked).packet
         bits, kind, left_over, count = _REPLY.unpack_from(reply)
         self._x, self.is_whole = x, not left_over
         self.kind: int = kind
@@ -51,10 +52,17 @@ def decode(x: Connection, kind: int, data: bytes) -> str:
 
 def post_get(
     x: Connection, window: int, atom: int, *, words: int = _MOST_WORDS, delete: bool = False
-) -> Pending:
+) -> Message:
     """One request for the whole value: a second could meet a value that has shrunk."""
-    request = _GET_PROPERTY.pack(20, delete, 6, window, atom, X.AnyPropertyType, 0, words)
-    return x.post_encoded(request)
+    return x.post(
+        core.GetProperty,
+        delete=delete,
+        window=window,
+        property=atom,
+        type=X.AnyPropertyType,
+        long_offset=0,
+        long_length=words,
+    )
 
 
 def get(x: Connection, window: int, name: str) -> Value:
@@ -65,7 +73,7 @@ class Properties(dict[str, Value]):
     def __init__(self, x: Connection, window: int, names: Iterable[str]) -> None:
         self._x, self._window = x, window
         self._names = {x.atom(name): name for name in names}
-        self._posted: dict[str, Pending] = {}
+        self._posted: dict[str, Message] = {}
         self.stale = set(self._names)
 
     def changed(self, atom: int) -> bool:
@@ -86,7 +94,7 @@ class Properties(dict[str, Value]):
         return set(posted)
 
 
-def post_owner(x: Connection, window: int) -> Any:
+def post_owner(x: Connection, window: int) -> Message | None:
     """Ask for the pid as the server sees it. _NET_WM_PID is optional, and wrong in a sandbox."""
     if not x.has_extension("X-Resource"):
         return None
@@ -94,7 +102,7 @@ def post_owner(x: Connection, window: int) -> Any:
     return x.post(res.QueryClientIds, opcode=x.extension("X-Resource").opcode, specs=specs)
 
 
-def pid_in(x: Connection, asked: Any) -> int | None:
+def pid_in(x: Connection, asked: Message | None) -> int | None:
     try:
         found = x.wait(asked).ids if asked else ()
     except Refused:

@@ -6,7 +6,6 @@ Apps take their events in order, so the answer to a later ping is a receipt for 
 import itertools
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from Xlib import X
 from Xlib.protocol import event
@@ -15,6 +14,7 @@ from Xlib.protocol import request as core
 from deskbrid import waiting
 from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.focus import KeyboardFocus
+from deskbrid.backends.x11.messages import Message
 from deskbrid.backends.x11.properties import owner_pid
 from deskbrid.backends.x11.transport import Refused
 from deskbrid.host.quiet import wait_for_main_thread, wait_until_asleep
@@ -81,8 +81,8 @@ class Receipts:
             x.select_events(window, 0)
             x.flush()
 
-    def _on_message(self, message: Any) -> None:
+    def _on_message(self, message: Message) -> None:
         self._answered |= message.data[0] == 32 and tuple(message.data[1][1:3]) == self._awaited
 
-    def _on_destroy(self, change: Any) -> None:
+    def _on_destroy(self, change: Message) -> None:
         self._answered |= change.window == self._awaited[1]

@@ -49,7 +49,7 @@ def attach(
     with contextlib.ExitStack() as on_failure:
         on_failure.push(connections)
         x = connect()
-        version = f"{x.screen.vendor} {x.screen.release}"
+        version = f"{x.setup.vendor} {x.setup.release}"
         desktop = Desktop("x11", version, "x11", environment, connections.close)
         desktop.details["display"] = address.name
         monitors = RandrMonitors(x, observer)

@@ -1,7 +1,6 @@
 """Lockers that tell no bus of their lock, and can be seen only on the X server."""
 
 import contextlib
-from typing import Any
 
 from Xlib import X
 from Xlib.protocol import event
@@ -11,6 +10,7 @@ from deskbrid.backends.ports import ScreenLock
 from deskbrid.backends.x11 import properties
 from deskbrid.backends.x11.connection import Connection
 from deskbrid.backends.x11.focus import KeyboardFocus
+from deskbrid.backends.x11.messages import Message
 from deskbrid.backends.x11.transport import Refused
 from deskbrid.environments import about
 
@@ -34,28 +34,31 @@ class X11Lock(ScreenLock):
         self._suspects: set[int] = set(x.ask(core.QueryTree, window=x.root).children)
         x.on(X.MapNotify, event.MapNotify, self._on_map)
         x.on(X.UnmapNotify, event.UnmapNotify, lambda gone: self._suspects.discard(gone.window))
-        x.on_property(self._on_property)
+        x.on(X.PropertyNotify, event.PropertyNotify, self._on_property)
 
     def is_locked(self) -> bool:
         with self._x:
             self._x.exchange(0)
             self._x.handle_events()
-            return self._has_lockers_window() or self._xscreensaver_has_locked()
+            return (
+                bool(self._suspects and self._has_lockers_window())
+                or self._xscreensaver_has_locked()
+            )
 
-    def _on_map(self, mapped: Any) -> None:
+    def _on_map(self, mapped: Message) -> None:
         if mapped.override:
             self._suspects.add(mapped.window)
 
-    def _on_property(self, window: int, atom: int, _: int) -> None:
-        if window == self._x.root:
-            self._status.changed(atom)
+    def _on_property(self, change: Message) -> None:
+        if change.window == self._x.root:
+            self._status.changed(change.atom)
 
     def _has_lockers_window(self) -> bool:
         asked = {xid: self._x.post(core.GetWindowAttributes, window=xid) for xid in self._suspects}
         self._suspects = {xid for xid in asked if self._is_lockers(xid, asked[xid])}
         return bool(self._suspects)
 
-    def _is_lockers(self, window: int, attributes: Any) -> bool:
+    def _is_lockers(self, window: int, attributes: Message) -> bool:
         x = self._x
         with contextlib.suppress(Refused):
             if x.wait(attributes).override_redirect and attributes.map_state == X.IsViewable:
@@ -66,8 +69,9 @@ class X11Lock(ScreenLock):
         return False
 
     def _xscreensaver_has_locked(self) -> bool:
-        self._status.post()
-        self._status.collect()
+        if self._status.stale:
+            self._status.post()
+            self._status.collect()
         state = self._status[_XSCREENSAVER].number
         # One that was killed leaves its status behind, but not its grab.
         return state in (self._x.atom("LOCK"), self._x.atom("AUTH")) and self._focus.is_grabbed()

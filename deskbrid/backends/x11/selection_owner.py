@@ -3,22 +3,22 @@
 import contextlib
 import struct
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from Xlib import X, Xatom
 from Xlib.protocol import event
-from Xlib.protocol import request as core
 
 from deskbrid.backends.ports import SECRET_HINT, TEXT, OnRead
 from deskbrid.backends.selections import names_to_offer
 from deskbrid.backends.x11.connection import Connection
+from deskbrid.backends.x11.messages import Message
 from deskbrid.backends.x11.properties import Value, owner_pid, post_get
 from deskbrid.backends.x11.transport import Refused
 
 _ABANDONED_SECONDS = 30
+_CHANGE_PROPERTY = struct.Struct("=BBHIIIB3xI")
 
 
 @dataclass
@@ -50,10 +50,10 @@ class SelectionOwner:
         self.offers: dict[int, Offer] = {}
         self._transfers: dict[tuple[int, int], _Transfer] = {}
         x.on(X.SelectionRequest, event.SelectionRequest, self._on_request)
-        x.on_property(self._on_property)
+        x.on(X.PropertyNotify, event.PropertyNotify, self._on_property)
         x.on(X.DestroyNotify, event.DestroyNotify, self._on_destroy)
 
-    def _on_request(self, asked: Any) -> None:
+    def _on_request(self, asked: Message) -> None:
         # Old programs name no property, and mean the one called after the target.
         place = asked.property or asked.target
         offer = self.offers.get(asked.selection)
@@ -96,7 +96,7 @@ class SelectionOwner:
         return True
 
     def _deliver(self, offer: Offer, reader: int, place: int, kind: int, data: bytes) -> None:
-        if len(data) <= self._x.screen.request_bytes:
+        if len(data) <= self._x.setup.request_bytes:
             self._report_read(offer, reader)
             return self._put(reader, place, kind, data)
         oldest = time.monotonic() - _ABANDONED_SECONDS
@@ -105,29 +105,30 @@ class SelectionOwner:
         self._x.select_events(reader, X.PropertyChangeMask | X.StructureNotifyMask)
         self._put(reader, place, self._x.atom("INCR"), [len(data)])
 
-    def _on_property(self, reader: int, place: int, state: int) -> None:
-        if state == X.PropertyDelete and (transfer := self._transfers.get((reader, place))):
-            size = self._x.screen.request_bytes
-            piece, transfer.rest = bytes(transfer.rest[:size]), transfer.rest[size:]
+    def _on_property(self, change: Message) -> None:
+        reader, place = change.window, change.atom
+        if change.state == X.PropertyDelete and (transfer := self._transfers.get((reader, place))):
+            size = self._x.setup.request_bytes
+            piece, transfer.rest = transfer.rest[:size], transfer.rest[size:]
             transfer.touched = time.monotonic()
             if not piece:
                 del self._transfers[reader, place]
                 self._report_read(transfer.offer, reader)
             self._put(reader, place, transfer.kind, piece)
 
-    def _on_destroy(self, change: Any) -> None:
+    def _on_destroy(self, change: Message) -> None:
         self._transfers = {key: t for key, t in self._transfers.items() if key[0] != change.window}
 
     def _report_read(self, offer: Offer, reader: int) -> None:
         if offer.on_read:
             self._x.announce(partial(offer.on_read, owner_pid(self._x, reader)))
 
-    def _put(self, window: int, place: int, kind: int, data: bytes | Sequence[int]) -> None:
-        self._x.send(
-            core.ChangeProperty,
-            mode=X.PropModeReplace,
-            window=window,
-            property=place,
-            type=kind,
-            data=(8 if isinstance(data, bytes) else 32, data),
-        )
+    def _put(
+        self, window: int, place: int, kind: int, data: bytes | memoryview | list[int]
+    ) -> None:
+        """python-xlib would copy the data four times."""
+        bits, count = 32 if isinstance(data, list) else 8, len(data)
+        raw = struct.pack(f"={count}I", *data) if isinstance(data, list) else data
+        words = (_CHANGE_PROPERTY.size + len(raw) + 3) // 4
+        head = _CHANGE_PROPERTY.pack(18, X.PropModeReplace, words, window, place, kind, bits, count)
+        self._x.send_encoded(head, raw)

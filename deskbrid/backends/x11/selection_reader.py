@@ -5,7 +5,6 @@ import contextlib
 import threading
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
 
 from Xlib import X, Xatom
 from Xlib.ext import xfixes
@@ -16,6 +15,7 @@ from deskbrid import waiting
 from deskbrid.backends import selections
 from deskbrid.backends.ports import TEXT
 from deskbrid.backends.x11.connection import Connection
+from deskbrid.backends.x11.messages import Message
 from deskbrid.backends.x11.properties import Value, decode, post_get
 from deskbrid.protocol import limits
 
@@ -47,7 +47,7 @@ class SelectionReader:
         self._answer: int | None = None
         self._piece_is_ready = self._owner_changed = False
         x.on(X.SelectionNotify, event.SelectionNotify, self._on_answer)
-        x.on_property(self._on_property)
+        x.on(X.PropertyNotify, event.PropertyNotify, self._on_property)
         x.on(start_xfixes(x), xfixes.SelectionNotify, self._on_new_owner)
 
     def mime_types(self) -> list[str]:
@@ -141,12 +141,13 @@ class SelectionReader:
             self._x.send(core.DestroyWindow, window=self._windows.popleft())
         return self._windows[-1]
 
-    def _on_answer(self, answer: Any) -> None:
+    def _on_answer(self, answer: Message) -> None:
         if answer.requestor == self._windows[-1]:
             self._answer = answer.property
 
-    def _on_property(self, window: int, _: int, state: int) -> None:
-        self._piece_is_ready |= window == self._windows[-1] and state == X.PropertyNewValue
+    def _on_property(self, change: Message) -> None:
+        if change.window == self._windows[-1] and change.state == X.PropertyNewValue:
+            self._piece_is_ready = True
 
-    def _on_new_owner(self, change: Any) -> None:
+    def _on_new_owner(self, change: Message) -> None:
         self._owner_changed |= change.window == self._windows[-1]

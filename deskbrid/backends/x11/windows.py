@@ -38,6 +38,7 @@ _HINTS_NEEDED = {
 
 class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces, Surfaces):
     mechanism = "EWMH"
+    reads_wm_state = False
 
     def __init__(self, mirror: Mirror) -> None:
         self._mirror, self._x = mirror, mirror.x
@@ -182,7 +183,6 @@ class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces, Surfaces):
     def _is_at_rest(self, managed: ManagedWindow) -> bool:
         """Whether a click at the window's geometry would find it there, if it shows at all."""
         with self._x:
-            self._x.catch_up()
             return not managed.in_motion or self.is_minimized(managed)
 
     def _await_manager(self) -> None:

@@ -4,7 +4,7 @@ import struct
 
 from deskbrid.backends.x11.connection import Connection
 
-# python-xlib's own encoder takes twenty times as long, and a text is thousands of these.
+# A text is thousands of these.
 _FAKE_INPUT = struct.Struct("=BBHBB2xII8xhh8x")
 
 
