@@ -112,22 +112,34 @@ def _backdrop(strip: Image.Image) -> Image.Image:
     """What lies behind the letters. A highlight or a border shows in the outer rows too."""
     background, height = _background(strip), strip.height
     backdrop = Image.new("RGB", strip.size, background)
+    spaces = _spaces(strip, backdrop)
     for y in (height - 1, 0, height - 2, 1):
         # Tall letters interrupt a highlight's top row. The feet of letters must not pass for one.
-        for color, left, right in _runs(strip, y, background, leap=0 if y == height - 2 else 2):
+        for color, left, right in _runs(strip, y, background, 0 if y == height - 2 else 2, spaces):
             if right - left < 0.8 * height:
                 if y == 0 and _share(strip, color, left, right) == 1:
                     backdrop.paste(color, (left, 0, right, height))
             elif _share(strip, color, left, right) >= 0.45:
                 # In the margin it may go on as the highlight of another line.
-                while y in (0, height - 1) and left < right and _share(strip, color, left) < 0.75:
+                is_margin = y in (0, height - 1)
+                while is_margin and left < right and _share(strip, color, left) < 0.75:
                     left += 1
-                while (
-                    y in (0, height - 1) and left < right and _share(strip, color, right - 1) < 0.75
-                ):
+                while is_margin and left < right and _share(strip, color, right - 1) < 0.75:
                     right -= 1
                 backdrop.paste(color, (left, 0, right, height))
     return backdrop
+
+
+def _spaces(strip: Image.Image, background: Image.Image) -> set[int]:
+    """The columns between words, where the highlight of the line above or below may end."""
+    ink, (width, height) = _ink(strip, background), strip.size
+    wide = re.compile(b"\0{%d,}" % max(3, height // 4))
+    return {
+        x
+        for box in ((0, 1, width, height - 2), (0, 2, width, height - 1))
+        for space in wide.finditer(bytes(ink.crop(box).getprojection()[0]))
+        for x in range(*space.span())
+    }
 
 
 def _share(strip: Image.Image, color: Color, left: int, right: int = 0) -> float:
@@ -137,12 +149,14 @@ def _share(strip: Image.Image, color: Color, left: int, right: int = 0) -> float
     return sum(count for count, shown in part.getcolors(area) or () if shown == color) / area
 
 
-def _runs(strip: Image.Image, y: int, background: Color, leap: int) -> list[tuple[Color, int, int]]:
+def _runs(
+    strip: Image.Image, y: int, background: Color, leap: int, spaces: set[int]
+) -> list[tuple[Color, int, int]]:
     """The stretches of a row that have one colour, but for gaps that are no wider than a leap."""
     row = strip.crop((0, y, strip.width, y + 1)).tobytes()
     spans: dict[Color, list[list[int]]] = {}
     for x, color in enumerate(zip(row[::3], row[1::3], row[2::3], strict=True)):
-        if color != background:
+        if color != background and x not in spaces:
             if (own := spans.setdefault(color, [])) and x - own[-1][1] <= leap:
                 own[-1][1] = x + 1
             else:

@@ -122,10 +122,10 @@ def _without_overlaps(strips: list[Area]) -> list[Area]:
         reaching = [other for other in reaching if other.right + 2 >= strip.left]
         for other in reaching:
             short, tall = sorted((strip, other), key=lambda area: area.height)
-            if (
-                _shared_rows(short, tall) >= 0.6 * short.height
-                and tall.height <= 2.3 * short.height
-            ):
+            # Highlights that lie one above the other make a blob as high as both of their lines.
+            most = 1.5 if short.width > 3 * tall.width else 2.3
+            is_level = _shared_rows(short, tall) >= 0.6 * short.height
+            if is_level and tall.height <= most * short.height:
                 other.take(strip)
                 break
         else:
