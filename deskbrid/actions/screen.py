@@ -101,7 +101,7 @@ def screenshot(
     that keeps the newest 256 MiB until logout. marks covers the window given, or else the
     focused one, and the reply's marks describe each as ui.snapshot does.
     """
-    from deskbrid.vision import images
+    from deskbrid.vision import encoding, images
 
     image_format = _format_for(output, format)
     shown, clipped, window = find_target(desktop, monitor, region, window_id)
@@ -113,9 +113,9 @@ def screenshot(
     with capture.capture(shown) as frame:
         if marked:
             frame = marked.drawn_on(images.shrunk(frame, max_size))
-        image = images.encode(frame, image_format, max_size)
+        image = encoding.encode(frame, image_format, max_size)
         if max_bytes:
-            image = images.within(max_bytes, image, frame, may_be_jpeg=not (format or output))
+            image = encoding.within(max_bytes, image, frame, may_be_jpeg=not (format or output))
     screenshot_id = shots.remember(View(shown, image.width, image.height))
     try:
         if output:

@@ -9,6 +9,7 @@ from deskbrid.control.targets import check_target, find_target
 from deskbrid.host.files import write_atomically
 from deskbrid.protocol.action import action
 from deskbrid.protocol.errors import InvalidParams
+from deskbrid.protocol.geometry import bounds
 from deskbrid.protocol.parameters import Param
 from deskbrid.protocol.records import Rect
 from deskbrid.vision.reading import ScreenReader
@@ -149,17 +150,18 @@ def diff(
             before=before.size,
             after=after.size,
         )
-    change = difference.compare(before, after, tolerance)
-    count, box = (change.pixels, change.box) if change else (0, None)
+    changes = difference.compare(before, after, tolerance)
+    count = sum(change.pixels for change in changes)
+    box = bounds(change.box for change in changes) if changes else None
     result: ImageDifference = {
-        "changed": bool(change),
+        "changed": bool(changes),
         "changed_pixels": count,
         "percent_changed": 100 * count / (after.width * after.height),
         "bounding_box": images.on_desktop(box, after.size, shown) if box and shown else box,
     }
     if diff_path:
         try:
-            picture = difference.as_png(after, change)
+            picture = difference.as_png(after, changes)
             write_atomically(diff_path, picture, overwrite=overwrite, mode=0o600, durable=False)
         except FileExistsError:
             raise InvalidParams(f"{diff_path} exists. Pass overwrite to replace it.") from None

@@ -7,15 +7,13 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from deskbrid.backends.ports import Frame
-from deskbrid.vision.png import PngEncoder
-
-encoder = PngEncoder()
+from deskbrid.vision.png import encode
 
 
 def round_trip(image, padding=0):
     stride = image.width * 4 + padding
     pixels = memoryview(image.tobytes("raw", "BGRX", stride))
-    png = encoder.encode(Frame(*image.size, stride, "BGRX", pixels))
+    png = encode(Frame(*image.size, stride, "BGRX", pixels))
     Image.open(io.BytesIO(png)).verify()
     assert Image.open(io.BytesIO(png)).tobytes() == image.tobytes()
     return png
