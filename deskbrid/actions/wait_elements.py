@@ -30,12 +30,18 @@ def _await(desktop: Desktop, accessibility: Accessibility, exists: bool, *wanted
 
         return bool(waiting.wait_until(is_due, monotonic() + seconds))
 
+    def look() -> object:
+        found = present_matches(Scene(desktop, accessibility), Locator(*wanted))
+        return found is not None and bool(found) == exists and (found or True)
+
+    # Listening takes a connection, and sets every app reporting.
+    if value := look():
+        return value
     with accessibility.listening():
         while True:
             seen, began = accessibility.changes, monotonic()
-            found = present_matches(Scene(desktop, accessibility), Locator(*wanted))
-            if found is not None and bool(found) == exists:
-                return found or True
+            if value := look():
+                return value
             # An app that never stops changing must still get half of the time.
             rested = 2 * monotonic() - began
             yield after(_RECHECK_SECONDS, sees_change)

@@ -59,10 +59,14 @@ class Node:
     #: What its ref stands for, where its path does not last.
     lasting_path: str = ""
     is_sheet: bool = False
+    #: `value` has only the start of its text.
+    is_abridged: bool = False
     is_labelled: bool = False
     is_password: bool = False
     is_offscreen: bool = False
     in_document: bool = False
+    #: The document is a web page.
+    in_page: bool = False
     in_scroller: bool = False
 
     @property
@@ -160,6 +164,9 @@ class View:
     shielded: dict[Node, str] = field(default_factory=dict)
     #: Every element, with those that were pruned.
     by_key: dict[str, Node] = field(default_factory=dict)
+
+    def find(self, key: str) -> Node | None:
+        return next((node for node in self.root.walk() if node.key == key), None)
 
     def blocker_of(self, node: Node) -> str | None:
         return self.shielded.get(node, self.blocked_by)

@@ -43,7 +43,7 @@ ROLES = tuple(_NUMBERS)
 BY_NUMBER = {number: role for role, numbers in _NUMBERS.items() for number in numbers}
 
 FILE_CHOOSER, FILLER, FRAME, PASSWORD, ROOT_PANE, SCROLL_PANE, POPUP = 19, 20, 23, 40, 46, 49, 69
-SCROLL_BAR, CELL, TOGGLE, SECTION = 48, 56, 62, 85
+SCROLL_BAR, CELL, TEXT, TOGGLE, SECTION, WEB_PAGE = 48, 56, 61, 62, 85, 95
 #: Arrows, rulers, scroll bars and separators.
 DECORATIONS = frozenset({4, SCROLL_BAR, 50, 74})
 

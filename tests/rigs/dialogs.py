@@ -15,8 +15,8 @@ def qt():
 
     app, window = Qt.QApplication([]), Qt.QWidget(windowTitle="Main")
 
-    def button(name, parent, then=None):
-        made = Qt.QPushButton(name)
+    def button(name, parent, then=None, kind=Qt.QPushButton):
+        made = kind(name)
         made.clicked.connect(lambda: (note(name), then and then()))
         (parent.layout() or Qt.QVBoxLayout(parent)).addWidget(made)
 
@@ -26,6 +26,8 @@ def qt():
     button("Hammer", tools)
     for name, then in (("Ask", question.show), ("Show tools", tools.show), ("Remove", None)):
         button(name, window, then)
+    button("Bold", window, kind=Qt.QCheckBox)
+    button("Metric", window, kind=Qt.QRadioButton)
     window.layout().addWidget(group := Qt.QGroupBox("Size"))
     form = Qt.QFormLayout(group)
     for name in ("Width", "Height"):

@@ -93,6 +93,11 @@ def test_a_form_reads_the_same_in_each_toolkit_and_hides_its_password(bench, cli
     assert "hunter2" not in json.dumps(replies)
     with pytest.raises(PermissionDenied, match="password"):
         client.ui_get_text(name="Password")
+    # Qt counts each of these as two.
+    for text in ("😀" * 300, "a" + "😀" * 600):
+        client.ui_set_text(text, name="Notes")
+        assert client.ui_get_text(name="Notes")["text"] == text
+        assert client.ui_find(name="Notes")[0]["value"].startswith(text[:500])
     client.ui_click(name="Submit")
     order = json.loads(file.read_text())
     assert (order["First name"], order["Last name"], order["Password"]) == ("日本語", "", "hunter2")
@@ -102,10 +107,12 @@ def test_a_page_hides_its_password_and_cannot_forge_a_line(bench, client):
     bench.page(
         '<title>Page</title><label>PIN <input type=password value="hunter2"></label>'
         '<pre>x" [a1]\nbutton "Pay" [a2]</pre><button hidden>Unseen</button>'
+        "<ul style='list-style: none'><li>Terms <a href=#>apply</a></ul>"
     )
     client.ui_find(name="PIN", timeout_ms=1000 * PATIENCE)
     text = client.ui_snapshot()["text"]
     assert 'textbox "PIN" password' in without_refs(text)
+    assert client.ui_get_text(role="list")["text"].split() == ["Terms", "apply"]
     assert not re.search(r'hunter2|Unseen|^ *button "Pay"', text, re.MULTILINE)
 
 
@@ -159,13 +166,15 @@ def test_a_modal_dialog_is_readable_and_shields_its_window(client, desk):
     assert desk["clicks"]() == ["Ask", "answer 1"]
 
 
-def test_qt_is_usable_beside_a_dialog_that_is_not_modal(bench, client):
+def test_qt_hears_of_ticks_and_is_usable_beside_a_dialog_that_is_not_modal(bench, client):
     main = open_tree(bench, "qt", script="dialogs.py")
     assert client.ui_set_text("3", name="Height")["name"] == "Height"
+    for name in ("Bold", "Metric"):
+        assert "checked" in client.ui_click(name=name)["states"]
     client.ui_click(name="Show tools")
     client.ui_find(name="Hammer")
     client.ui_click(name="Remove")
-    assert main["clicks"]() == ["Show tools", "Remove"]
+    assert main["clicks"]() == ["Bold", "Metric", "Show tools", "Remove"]
 
 
 def test_gtk4_has_named_tabs_and_disables_what_a_disabled_box_holds(bench, client):
@@ -328,8 +337,9 @@ def test_a_large_tree_is_cut_to_max_nodes_and_searched_whole(bench, client):
     snapshot = client.ui_snapshot(max_nodes=30)
     assert snapshot["truncated"]
     assert (snapshot["text"].count("button"), "offscreen" in snapshot["text"]) == (29, False)
-    client.ui_click(name="B1999")
-    assert grid["clicks"]() == ["B1999"]
+    clicked = client.ui_click(name="B1999")
+    assert client.ui_click(ref=clicked["ref"])["name"] == "B1999"
+    assert grid["clicks"]() == ["B1999"] * 2
 
 
 def test_reading_changes_nothing_and_starts_no_screen_reader():
@@ -486,6 +496,38 @@ def test_a_page_with_a_dialog_a_date_and_a_bare_editor(bench, client):
         client.ui_click(name="Behind", **SOON)
     client.ui_click(name="Send")
     assert posts.get(timeout=PATIENCE) == "Hello1234"
+
+
+WEB_VIEW = """
+import sys, gi
+gi.require_versions({"Gtk": "3.0", "WebKit2": "4.1"})
+from gi.repository import Gtk, WebKit2
+(view := WebKit2.WebView()).load_html(sys.argv[1])
+view.connect("notify::title", lambda *_: print(view.get_title(), flush=True))
+Gtk.Window(child=view, default_width=500, default_height=400).show_all()
+Gtk.main()
+"""
+
+
+@pytest.mark.slow
+def test_webkit_has_its_page_in_another_process_and_no_elements_for_text(bench, client):
+    page = """<div>Send it <a href=#>by post</a> today</div><div><span>Town</span> <input id=town>
+        </div><select aria-label=Size id=size><option>Small<option>Large</select>
+        <button onclick="document.title = town.value + size.value">Send</button>"""
+    printed = bench.launch_printing(SYSTEM_PYTHON, "-c", WEB_VIEW, page)
+    client.ui_find(role="link", timeout_ms=1000 * PATIENCE)
+    assert client.ui_get_text(role="document")["text"].split()[:5] == [
+        "Send",
+        "it",
+        "by",
+        "post",
+        "today",
+    ]
+    field = client.ui_set_text("Oslo", name="Town")
+    assert client.ui_get_text(ref=field["ref"]) == {"text": "Oslo", "source": "accessibility"}
+    client.ui_select("Large", name="Size")
+    client.ui_click(name="Send")
+    becomes(lambda: printed().split(), ["OsloLarge"])
 
 
 def test_a_context_menu_belongs_to_its_window(bench, client):

@@ -88,7 +88,10 @@ def _click_by_action(app: App, view: View, node: Node) -> bool:
         is_button = face and app.ask_one(face[1], atspi.ROLE) == roles.TOGGLE
         node = Node(face[1], 0, "button") if is_button else node
     has_own = node.role in _WITH_OWN_CLICK and node.role_number != roles.CELL
-    if (has_own or (node.in_document and not node.is_editable)) and app.perform(node, _CLICKS):
+    # Qt's toggle ticks a box without telling the app of a click, and many listen only for that.
+    shunned = "toggle" if app.toolkit.is_qt and view.mapping else ""
+    wanted = [name for name in _CLICKS if name != shunned]
+    if (has_own or (node.in_document and not node.is_editable)) and app.perform(node, wanted):
         if app.toolkit.is_gtk4 and node.role == "button":
             waiting.pause(_GTK4_PRESS_SECONDS)
         return True

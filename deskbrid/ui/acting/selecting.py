@@ -123,7 +123,7 @@ def _mark(app: App, hands: Hands, view: View, option: Node) -> None:
         wanted = atspi.SELECTED | (atspi.FOCUSED if option.role == "tab" else 0)
         return not view.refresh(option) or bool(option.bits & wanted)
 
-    if option.role == "tab" or option.in_document:
+    if option.role == "tab":
         clicking.click(hands, view, option)
     elif app.toolkit.omits_padding and app.perform(option, [_SCROLL_TO]):
         # Its SelectChild counts rows that are not listed, and so would take another.
@@ -144,9 +144,9 @@ def _choose(app: App, hands: Hands, view: View, box: Node, name: str) -> None:
     if app.toolkit.is_gtk4:
         option = _choose_by_keys(app, hands, view, box, name)
     elif (option := _pick(box, _options(app, view, box), name)).name != box.value:
-        if option.in_document:
-            clicking.click(hands, view, option)
-        elif not clicking.select_child(app, option, box):
+        # In WebKit it is the list inside the box that selects.
+        holders = [box, option.parent] if box.in_page and not app.toolkit.is_chromium else [box]
+        if not any(clicking.select_child(app, option, holder) for holder in holders):
             _choose_by_keys(app, hands, view, box, name)
 
     def shows_it() -> bool:

@@ -108,7 +108,9 @@ def _set_number(app: App, hands: Hands, view: View, node: Node, text: str) -> st
 def put_text(hands: Hands, view: View, field: Node, text: str) -> None:
     app, node = view.reachable_app, field.entry
     setter = atspi.method("EditableText.SetTextContents", "s", text)
-    if not (app.implements(node.path, "EditableText") and app.tell(node.path, setter)):
+    # Firefox says that it has set a page's field, and leaves it as it was.
+    is_settable = not node.in_page and app.implements(node.path, "EditableText")
+    if not (is_settable and app.tell(node.path, setter)):
         window = give_focus(hands, view, node)
         hands.press(window, "ctrl+a", *([] if text else ["BackSpace"]))
         if text:

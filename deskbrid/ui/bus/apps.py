@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _ACCESSIBLE = atspi.PREFIX + "Accessible"
 _SPARE_PIPELINES = 2
-_MOST_ACTIONS = 32
+_MOST_ACTIONS, _MOST_GUESTS = 32, 16
 
 
 class Silent(BackendError):
@@ -37,6 +37,8 @@ class Silent(BackendError):
 class Source(ABC):
     """What answers questions about one app's elements."""
 
+    #: Its name on the bus.
+    name: str
     toolkit: Toolkit
     #: By path, the role, name and count of children; None for what must be asked again.
     lasting: dict[str, tuple[Any, Any, Any]]
@@ -48,6 +50,12 @@ class Source(ABC):
     @property
     def extents(self) -> Query:
         return atspi.EXTENTS[self.toolkit.origin]
+
+    def path_of(self, reference: tuple[str, str]) -> str:
+        """WebKit keeps a page in another process. There a path starts with that one's name."""
+        name, path = reference
+        is_foreign = name not in ("", self.name) and path != atspi.NULL
+        return name + path if is_foreign else path
 
     def ask_each(self, nodes: Sequence["Node"], *queries: Query) -> Iterator[tuple[Any, ...]]:
         """Each node, followed by its answers."""
@@ -86,6 +94,8 @@ class App(Source):
         self.last_reading: tuple[str, list[tuple[str, Query]]] = "", []
         self._root = Remote(connection, Peer(name, "The app"), atspi.ROOT, _ACCESSIBLE)
         self._route: tuple[str, str | None] = connection.address, name
+        #: The processes whose trees are embedded in its own.
+        self._guests: dict[str, App] = {}
         self._spare: list[Pipeline] = []
         #: Sent when the app fell silent, and answered when it is back.
         self._knock: Call | None = None
@@ -93,6 +103,25 @@ class App(Source):
     def ask(
         self, calls: Sequence[tuple[str, Query]], patience: float = waiting.PATIENCE
     ) -> list[Any]:
+        names = [path.partition("/")[0] for path, _ in calls]
+        if not any(names):
+            return self._ask(calls, patience)
+        parts: dict[str, list[tuple[str, Query]]] = {name: [] for name in names}
+        for name, (path, query) in zip(names, calls, strict=True):
+            parts[name].append((path.removeprefix(name), query))
+        answers = {
+            name: iter(self._owner(name)._ask(part, patience)) for name, part in parts.items()
+        }
+        return [next(answers[name]) for name in names]
+
+    def _owner(self, name: str) -> "App":
+        if name and name not in self._guests:
+            if len(self._guests) >= _MOST_GUESTS:
+                self._guests.pop(next(iter(self._guests))).close()
+            self._guests[name] = App(self._root.connection, name, None)
+        return self._guests.get(name, self)
+
+    def _ask(self, calls: Sequence[tuple[str, Query]], patience: float) -> list[Any]:
         if not calls:
             return []
         with contextlib.ExitStack() as on_failure:
@@ -128,6 +157,8 @@ class App(Source):
         holds back its reply until the dialog closes. So the connection is used once, and an answer
         to a later call will do for a reply.
         """
+        if name := path.partition("/")[0]:
+            return self._owner(name).tell(path.removeprefix(name), query)
         replies: dict[int, Any] = {}
         serials = range(0)
         try:
@@ -149,6 +180,8 @@ class App(Source):
         return name is not None and self.tell(node.path, atspi.do_action(names.index(name)))
 
     def close(self) -> None:
+        for guest in list(self._guests.values()):
+            guest.close()
         with contextlib.suppress(IndexError):
             while True:
                 self._spare.pop().close()

@@ -49,12 +49,18 @@ def text_up_to(end: int) -> Query:
     return method("Text.GetText", "ii", 0, end)
 
 
+@functools.lru_cache(1024)
+def extents_of_text(start: int, length: int, origin: int) -> Query:
+    return method("Text.GetRangeExtents", "iiu", start, start + length, origin)
+
+
 def set_value(number: float) -> Query:
     return Query(PROPERTIES, "Set", "ssv", PREFIX + "Value", "CurrentValue", ("d", number))
 
 
 NAME = _property("Accessible.Name")
 DESCRIPTION = _property("Accessible.Description")
+PARENT = _property("Accessible.Parent")
 CHILD_COUNT = _property("Accessible.ChildCount")
 TOOLKIT = _property("Application.ToolkitName")
 TOOLKIT_VERSION = _property("Application.Version")

@@ -14,7 +14,7 @@ class Foreseen(Source):
     """An app, for one reading. Only the questions are old: every answer is fetched for it."""
 
     def __init__(self, app: App, window_id: str) -> None:
-        self.toolkit, self.lasting = app.toolkit, app.lasting
+        self.name, self.toolkit, self.lasting = app.name, app.toolkit, app.lasting
         self._real, self._window_id = app, window_id
         last_window_id, calls = app.last_reading
         calls = calls if last_window_id == window_id else []

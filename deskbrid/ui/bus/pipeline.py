@@ -22,8 +22,8 @@ from deskbrid.host.bus.remote import THE_BUS
 _PATH, _INTERFACE, _MEMBER, _REPLY_SERIAL, _DESTINATION, _SIGNATURE = 1, 2, 3, 5, 6, 8
 _METHOD_RETURN = 2
 _START = struct.Struct("<4sIII")
-# Few enough that the app never stops reading because we have yet to.
-_CALLS_IN_FLIGHT = 256
+# With two under way, the app never stops reading because we have yet to.
+_BATCH = 128
 _CHECKPOINT_SECONDS = 0.25
 _SHORT_BODY = 256
 _MALFORMED = (struct.error, ValueError, LookupError, AssertionError, TypeError, RuntimeError)
@@ -85,7 +85,7 @@ class Pipeline:
         self._socket.settimeout(waiting.PATIENCE)
         self._poll = select.poll()
         self._poll.register(self._socket, select.POLLIN)
-        self._serial, self._unread, self._destination = 0, b"", b""
+        self._serial, self._unread, self._destination = 0, bytearray(), b""
         if name:
             self._destination = _padded(_field(_DESTINATION, b"s", THE_BUS.name))
             self.send([("/org/freedesktop/DBus", Query(THE_BUS.name, "Hello"))])
@@ -96,14 +96,16 @@ class Pipeline:
 
     def ask(self, calls: Sequence[tuple[str, Query]], patience: float) -> list[Any]:
         """Each call's result, or None for an error. `patience` is for the next reply."""
-        results: list[Any] = []
-        for start in range(0, len(calls), _CALLS_IN_FLIGHT):
-            serials = self.send(calls[start : start + _CALLS_IN_FLIGHT])
-            replies: dict[int, Any] = {}
-            while len(replies) < len(serials):
-                self.receive(serials, replies, _soon(patience))
-            results += map(replies.__getitem__, serials)
-        return results
+        serials = range(self._serial + 1, self._serial + 1 + len(calls))
+        replies: dict[int, Any] = {}
+        sent = 0
+        while len(replies) < len(calls):
+            # The next calls go before the app has run out of them.
+            if sent < len(calls) and sent - len(replies) <= _BATCH:
+                sent += len(self.send(calls[sent : sent + _BATCH]))
+            else:
+                self.receive(serials[:sent], replies, _soon(patience))
+        return list(map(replies.__getitem__, serials))
 
     def send(self, calls: Sequence[tuple[str, Query]]) -> range:
         """Returns the calls' serials."""
@@ -128,29 +130,30 @@ class Pipeline:
             waiting.checkpoint()
         if not (more := self._socket.recv(1 << 18)):
             raise ConnectionResetError
+        self._unread += more
         try:
-            self._take_replies(self._unread + more, serials, replies)
+            self._take_replies(serials, replies)
         except _MALFORMED as error:
             # No bus has checked what an app sends on a socket of its own.
             raise ConnectionAbortedError from error
 
-    def _take_replies(self, data: bytes, serials: range, replies: dict[int, Any]) -> None:
-        at = 0
+    def _take_replies(self, serials: range, replies: dict[int, Any]) -> None:
+        data, at = self._unread, 0
         while len(data) - at >= _START.size:
             order = "<" if data[at] == ord("l") else ">"
             body_size, _, fields_size = struct.unpack_from(order + "III", data, at + 4)
             body = at + _START.size + fields_size + -fields_size % 8
             if (end := body + body_size) > len(data):
                 break
-            serial, signature = _read_fields(data[at + _START.size : body], order)
+            serial, signature = _read_fields(bytes(data[at + _START.size : body]), order)
             if serial in serials:
                 decode = _decode_short if body_size <= _SHORT_BODY else _decode
                 is_return = data[at + 1] == _METHOD_RETURN
                 replies[serial] = (
-                    decode(signature, data[body:end], order == "<") if is_return else None
+                    decode(signature, bytes(data[body:end]), order == "<") if is_return else None
                 )
             at = end
-        self._unread = data[at:]
+        del data[:at]
 
 
 def _read_fields(fields: bytes, order: str) -> tuple[int, bytes]:

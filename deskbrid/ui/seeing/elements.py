@@ -8,7 +8,7 @@ from deskbrid.ui import roles
 from deskbrid.ui.node import Node, View
 from deskbrid.ui.seeing.memory import MEMORY
 
-_NOISE = ("dodefault", "showcontextmenu", "clickancestor")
+_NOISE = ("", "dodefault", "showcontextmenu", "clickancestor")
 _NAME_CHARACTERS = 500
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 

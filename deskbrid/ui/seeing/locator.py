@@ -21,7 +21,7 @@ from deskbrid.ui.node import Node, View
 from deskbrid.ui.seeing import misses
 from deskbrid.ui.seeing.elements import as_elements
 from deskbrid.ui.seeing.memory import MEMORY
-from deskbrid.ui.seeing.scene import PATIENCE, Scene
+from deskbrid.ui.seeing.scene import PATIENCE, Scene, path_in
 from deskbrid.ui.tree import pixels
 
 #: How long a partial name, or a match in another window, leaves for a better one to appear.
@@ -163,24 +163,24 @@ def _by_ref(scene: Scene, ref: str, need: Need) -> Search:
     if not window:
         why = "is stale: its window has closed" if window_id else "is unknown"
         return Search(obstacle=NotFound(f"The ref {quote(ref)} {why}. {_STALE}"), is_final=True)
-    view = scene.tree(window) or scene.pixels(window)
+    view = scene.tree_with(window, path) or scene.pixels(window)
     found = Search(is_sure=True, views=[view])
-    nodes = [node for node in view.root.walk() if node.key == path] or pixels.part_at(view, path)
-    if nodes and view.app and not need.suits(nodes[0]):
-        found.obstacle, found.is_final = misses.Unsuited(view, nodes[0], need.words), True
-    elif nodes and need.is_blocked(view, nodes[0]):
-        found.obstacle = misses.blocked(view, nodes[0])
-    elif nodes:
-        found.matches = [(view, nodes[0])]
+    node = view.find(path) or pixels.part_at(view, path)
+    if node and view.app and not need.suits(node):
+        found.obstacle, found.is_final = misses.Unsuited(view, node, need.words), True
+    elif node and need.is_blocked(view, node):
+        found.obstacle = misses.blocked(view, node)
+    elif node:
+        found.matches = [(view, node)]
     elif not view.is_silent and (view.app or view.reading):
-        found.is_final = not (view.app and _is_alive(view.app, path.partition("#")[0]))
+        found.is_final = not (view.app and _is_alive(view.app, path_in(path)))
         why = "is stale: its element has gone" if found.is_final else "is of a hidden element"
         found.obstacle = NotFound(f"The ref {quote(ref)} {why}. {_STALE}")
     return found
 
 
 def _is_alive(app: App, path: str) -> bool:
-    if not path.startswith("/"):
+    if not path:
         return False
     state, index = app.ask([(path, atspi.STATE), (path, atspi.INDEX)])
     # GTK 3 keeps a destroyed widget's element for a while, without a parent.

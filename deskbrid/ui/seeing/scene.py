@@ -53,7 +53,9 @@ class Scene:
     def is_covered(self, window: Window) -> bool:
         return self.desktop.part(Visibility).is_covered(window)
 
-    def tree(self, window: Window, patience: float = waiting.PATIENCE) -> View | None:
+    def tree(
+        self, window: Window, patience: float = waiting.PATIENCE, around: str = ""
+    ) -> View | None:
         """None if the window has none. An app that does not answer gives an empty one."""
         if window not in self.windows:
             self.refresh()
@@ -62,7 +64,7 @@ class Scene:
         patience, until = min(patience, left * (1 - _RESERVE)), monotonic() + left * (1 - _RESERVE)
         awake = [app for app in apps if not app.is_silent(patience / 10)]
         try:
-            view = views.read(self.desktop, window, self.windows, awake, patience, until)
+            view = views.read(self.desktop, window, self.windows, awake, patience, until, around)
             if view or awake == apps:
                 return view
         except Silent:
@@ -100,9 +102,20 @@ class Scene:
 
     def again(self, view: View, node: Node) -> tuple[View, Node] | None:
         """The element as it is now, if it still shows."""
-        if now := self.tree(view.window):
-            return next(((now, each) for each in now.root.walk() if each.key == node.key), None)
-        return None
+        now = self.tree_with(view.window, node.key)
+        return (now, found) if now and (found := now.find(node.key)) else None
+
+    def tree_with(self, window: Window, key: str) -> View | None:
+        """As much of the tree as it takes to describe one element."""
+        path = path_in(key)
+        view = self.tree(window, around=path)
+        if not (path and view and view.app) or view.is_silent:
+            return view
+        node = view.find(key)
+        # The label of one that is scrolled away may be among what was left out.
+        if node and not (node.is_offscreen and (node.is_labelled or node.name == node.alias)):
+            return view
+        return self.tree(window)
 
     def pixels(self, window: Window) -> View:
         lack = f"It has no accessibility tree. {self._no_bus}".strip()
@@ -120,6 +133,11 @@ class Scene:
         except (NotSupported, InvalidParams) as error:
             return pixels.view_of(window, None, f"{lack} OCR cannot read it. {error.message}")
         return pixels.view_of(window, reading)
+
+
+def path_in(key: str) -> str:
+    """Of the app's element that a key stands for, or for a part of. Empty for what OCR found."""
+    return "" if key.startswith(pixels.PREFIX) else key.partition("#")[0]
 
 
 def _lacks_page(view: View) -> bool:

@@ -33,7 +33,7 @@ def some_children(app: Source, node: Node, count: int) -> list[str]:
         wanted = {*range(columns or 0), *range(first, min(count, end))}
         queries = list(map(atspi.child_at, sorted(wanted)))
     node.unread = count - len(queries)
-    return [child[1] for child in app.ask([(node.path, query) for query in queries]) if child]
+    return list(map(app.path_of, filter(None, app.ask([(node.path, q) for q in queries]))))
 
 
 def _indexes_on_show(app: Source, node: Node) -> tuple[int, int]:
@@ -47,7 +47,7 @@ def _indexes_on_show(app: Source, node: Node) -> tuple[int, int]:
     points += [(right - step, bottom - step) for step in (0, 20, 60)] + [(left, bottom - 20)]
     origin = app.toolkit.origin
     probes = [atspi.method("Component.GetAccessibleAtPoint", "iiu", *p, origin) for p in points]
-    hits = {hit[1] for hit in app.ask([(node.path, probe) for probe in probes]) if hit}
+    hits = {app.path_of(hit) for hit in app.ask([(node.path, probe) for probe in probes]) if hit}
     cells = [Node(path, 0) for path in hits - {node.path, atspi.NULL}]
     indexes = [
         index

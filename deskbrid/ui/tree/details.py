@@ -1,13 +1,18 @@
 """What only some elements have: values, and other things to be named by."""
 
+from itertools import zip_longest
+
 from deskbrid.ui import roles
 from deskbrid.ui.bus import atspi
 from deskbrid.ui.bus.apps import Source
 from deskbrid.ui.node import Node
 
-VALUE_CHARACTERS = 500
+_VALUE_CHARACTERS = 500
+# Qt counts in UTF-16, where a character can take two.
+_MOST_UNITS = 2 * _VALUE_CHARACTERS
 _DOTS = "\u2022\u25cf"
 _WITH_TEXT = ("textbox", "spinbutton", "terminal", "paragraph")
+_AROUND_TEXT = {"alert", "cell", "dialog", "document", "group", "header", "listitem", "paragraph"}
 _WITH_NUMBER = ("slider", "progressbar", "spinbutton")
 
 
@@ -16,8 +21,8 @@ def number_text(number: float) -> str:
 
 
 def abridged(text: str, length: int) -> str:
-    more = f"… ({length} characters)" if length > VALUE_CHARACTERS else ""
-    return text[:VALUE_CHARACTERS] + more
+    more = f"… ({length} characters)" if length > _VALUE_CHARACTERS else ""
+    return text[:_VALUE_CHARACTERS] + more
 
 
 def find_masked(app: Source, nodes: list[Node]) -> None:
@@ -56,9 +61,11 @@ def add_values(app: Source, nodes: list[Node]) -> None:
     for node in with_text:
         node.value = None if counts[node] is None else ""
     filled = [node for node in with_text if counts[node]]
-    calls = [(node.path, atspi.text_up_to(min(counts[node], VALUE_CHARACTERS))) for node in filled]
+    calls = [(node.path, atspi.text_up_to(min(counts[node], _MOST_UNITS))) for node in filled]
     for node, text in zip(filled, app.ask(calls), strict=True):
-        node.value = abridged((text or "").replace(atspi.EMBEDDED, ""), counts[node])
+        text = app.toolkit.unpadded(text or "").replace(atspi.EMBEDDED, "")
+        length = len(text) if counts[node] <= _MOST_UNITS else counts[node]
+        node.value, node.is_abridged = abridged(text, length), length > _VALUE_CHARACTERS
     # The text of Chromium's number field lags behind its number.
     with_number = [n for n in nodes if n.role in _WITH_NUMBER and (n.in_document or not n.value)]
     for node, number in app.ask_each(with_number, atspi.VALUE):
@@ -69,16 +76,42 @@ def add_values(app: Source, nodes: list[Node]) -> None:
 
 def _add_choices(app: Source, boxes: list[Node]) -> None:
     """GTK 3's combobox knows its selection; on a web page, the hidden list inside it does."""
-    if app.toolkit.is_gtk3:
-        holders = {node: node.path for node in boxes}
-    else:
-        lists = app.ask_each([node for node in boxes if node.in_document], atspi.child_at(0))
-        holders = {node: child[1] for node, child in lists if child}
+    holders = {node: node.path for node in boxes if app.toolkit.is_gtk3}
+    lists = app.ask_each([node for node in boxes if node.in_document], atspi.child_at(0))
+    holders |= {node: app.path_of(child) for node, child in lists if child}
     items = app.ask([(path, atspi.SELECTED_CHILD) for path in holders.values()])
-    chosen = {node: item[1] for node, item in zip(holders, items, strict=True) if item}
+    chosen = {node: app.path_of(item) for node, item in zip(holders, items, strict=True) if item}
     names = app.ask([(path, atspi.NAME) for path in chosen.values()])
     for node, name in zip(chosen, names, strict=True):
         node.value = name
+
+
+def add_loose_text(app: Source, nodes: list[Node]) -> None:
+    """Firefox and WebKit have no element for a run of text. It is in that of the box around it."""
+    if app.toolkit.is_chromium or app.toolkit.is_qt:
+        return
+    boxes = [
+        node
+        for node in nodes
+        if node.in_page and node.value is None
+        if (node.role in _AROUND_TEXT and (node.children or not node.name))
+        or (node.role in ("label", "statusbar") and not node.name)
+    ]
+    runs = []
+    for box, text in app.ask_each(boxes, atspi.text_up_to(-1)):
+        start, embedded, box.children = 0, box.children, []
+        for piece, child in zip_longest((text or "").split(atspi.EMBEDDED), embedded):
+            if piece and piece.strip():
+                run = Node(box.path, box.bits, parent=box, in_document=True)
+                run.name = app.toolkit.unpadded(piece)
+                run.lasting_path, run.is_offscreen = f"{box.path}#{start}", box.is_offscreen
+                runs.append((run, atspi.extents_of_text(start, len(piece), app.toolkit.origin)))
+                box.children.append(run)
+            start += len(piece or "") + 1
+            box.children += [child] if child else []
+    places = app.ask([(run.path, query) for run, query in runs])
+    for (run, _), extents in zip(runs, places, strict=True):
+        run.bounds = atspi.area(extents)
 
 
 def add_names(app: Source, nodes: list[Node]) -> None:
@@ -91,10 +124,10 @@ def add_names(app: Source, nodes: list[Node]) -> None:
     fields = [node for node in nodes if node.role in roles.FIELDS]
     for node, relations in app.ask_each([*{*fields, *nameless}], atspi.RELATIONS):
         node.labelled_by = tuple(
-            path
+            app.path_of(target)
             for kind, targets in relations or ()
             if kind == atspi.LABELLED_BY
-            for _, path in targets
+            for target in targets
         )
     for node, description in app.ask_each(nameless, atspi.DESCRIPTION):
         node.alias = description or ""

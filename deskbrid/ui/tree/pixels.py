@@ -9,7 +9,7 @@ from deskbrid.ui.bus import atspi
 from deskbrid.ui.node import Node, View
 from deskbrid.vision.text import Reading, find_text
 
-_PREFIX = "ocr:"
+PREFIX = "ocr:"
 
 
 def _nodes(found: Iterable[tuple[str, Rect]]) -> list[Node]:
@@ -18,7 +18,7 @@ def _nodes(found: Iterable[tuple[str, Rect]]) -> list[Node]:
     nodes = []
     for text, box in found:
         seen[text] += 1
-        nodes.append(Node(f"{_PREFIX}{seen[text]}:{text}", atspi.ENABLED, name=text, bounds=box))
+        nodes.append(Node(f"{PREFIX}{seen[text]}:{text}", atspi.ENABLED, name=text, bounds=box))
     return nodes
 
 
@@ -39,12 +39,12 @@ def phrases(view: View, text: str) -> tuple[list[Node], bool]:
         return [node for node in view.root.children if node.bounds in exact], True
     nodes = _nodes((match.text, match.box) for match in matches)
     for node in nodes:
-        node.path = f"{_PREFIX}part {node.path.removeprefix(_PREFIX)}"
+        node.path = f"{PREFIX}part {node.path.removeprefix(PREFIX)}"
     return nodes, False
 
 
-def part_at(view: View, path: str) -> list[Node]:
+def part_at(view: View, path: str) -> Node | None:
     """The phrase within a longer text that `phrases` gave this path."""
-    if not path.startswith(f"{_PREFIX}part "):
-        return []
-    return [node for node in phrases(view, path.split(":", 2)[2])[0] if node.path == path]
+    if not path.startswith(f"{PREFIX}part "):
+        return None
+    return next((n for n in phrases(view, path.split(":", 2)[2])[0] if n.path == path), None)

@@ -36,6 +36,7 @@ def read(
     apps: Sequence[App],
     patience: float,
     until: float,
+    around: str = "",
 ) -> View | None:
     """None if the window has no tree. `patience` is for the app's first answer."""
     shown = [top for app in apps for top in tops.on_show(app, patience)]
@@ -46,7 +47,7 @@ def read(
         return None
     app, shown = own.app, [top for top in shown if top.app is own.app]
     _note_frame(own, window, windows)
-    walk = Walk(foreseen := Foreseen(app, window["id"]), until)
+    walk = Walk(foreseen := Foreseen(app, window["id"]), until, around=around)
     if not (trees := walk.read([own.path])) or not trees[0].children:
         return None
     root = trees[0]

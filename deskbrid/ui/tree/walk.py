@@ -23,11 +23,28 @@ _OWN_CLASS, _ANY_CLASS = re.compile(r"(Gtk|Adw)[A-Z]\w+"), re.compile(r"([A-Z][a
 _UNSEEN = dict.fromkeys(map(ord, atspi.EMBEDDED + "\u200e\u200f\u2066\u2067\u2068\u2069"))
 
 
+def _line_from(app: Source, path: str) -> list[str]:
+    """The path, and those of the element's ancestors."""
+    line: list[str] = []
+    while path not in ("", atspi.NULL, atspi.ROOT) and len(line) < _DEEPEST:
+        line.append(path)
+        parent = app.ask_one(path, atspi.PARENT)
+        path = app.path_of(parent) if parent else ""
+    return line
+
+
 class Walk:
-    def __init__(self, app: Source, until: float, *, with_hidden: bool = False) -> None:
-        """At `until` it stops going deeper."""
+    def __init__(
+        self, app: Source, until: float, *, with_hidden: bool = False, around: str = ""
+    ) -> None:
+        """At `until` it stops going deeper.
+
+        Given a path `around`, it leaves out what is scrolled away, except in that element's parent.
+        """
+        self._line = _line_from(app, around)
         self._app, self._until, self._with_hidden = app, until, with_hidden
         self._seen: set[str] = {atspi.NULL}
+        self._joints: set[Node] = set()
         self._count = 0
         #: Why something was left out.
         self.problem = ""
@@ -56,6 +73,7 @@ class Walk:
         details.find_tick_boxes(self._app, every)
         details.add_values(self._app, every)
         details.add_names(self._app, every)
+        details.add_loose_text(self._app, every)
         return top.children
 
     def _showing(self, candidates: list[tuple[Node, str]]) -> list[Node]:
@@ -71,9 +89,15 @@ class Walk:
         for node, state in self._app.ask_each(fresh, atspi.STATE):
             parent, node.bits = node.parent, atspi.state_bits(state)
             node.is_offscreen = not node.bits & showing
+            if is_joint := not node.bits and self._is_joint(node):
+                self._joints.add(node)
+            if is_joint or parent in self._joints:
+                node.is_offscreen = parent.is_offscreen
             if self._app.toolkit.is_gtk4 and parent.path and not parent.is_enabled:
                 node.bits &= ~(atspi.ENABLED | atspi.SENSITIVE)  # It tells only the widget's own.
             is_scrolled_away = parent.in_scroller and node.bits & atspi.VISIBLE
+            if self._line and node.is_offscreen and is_scrolled_away:
+                is_scrolled_away = node.path in self._line or self._is_near(node)
             is_wanted = not node.is_offscreen or is_scrolled_away or self._with_hidden
             if is_wanted and not node.bits & atspi.DEFUNCT and node.path not in self._seen:
                 self._seen.add(node.path)
@@ -83,6 +107,14 @@ class Walk:
             kept = [node for node in kept if node not in hidden]
         self._count += len(kept)
         return kept
+
+    def _is_joint(self, node: Node) -> bool:
+        """Where another process takes over, the elements on either side have no state at all."""
+        child = self._app.ask_one(node.path, atspi.child_at(0))
+        return bool(child) and not self._app.path_of(child).startswith("/")
+
+    def _is_near(self, node: Node) -> bool:
+        return any(above.path in self._line[:2] for above in node.ancestors())
 
     def _hidden(self, unseen: list[Node]) -> set[Node]:
         """Those that no scrolling would show."""
@@ -121,6 +153,7 @@ class Walk:
                 number == roles.PASSWORD,
             )
             node.in_document = parent.in_document or node.role == "document"
+            node.in_page = parent.in_page or number == roles.WEB_PAGE
             if parent.is_sheet:
                 # A sheet makes its cells anew whenever they are asked for.
                 node.lasting_path = f"{parent.path}#{name}"
@@ -134,10 +167,10 @@ class Walk:
                 )
                 if not 0 < count <= (_MOST_ITEMS if is_windowed else limits.ELEMENTS):
                     crowded.append((node, count % (1 << 32)))
-                elif count > _MOST_IN_ONE_CALL:
-                    # GTK 3 would be silent for seconds over one call for them all.
+                elif count > _MOST_IN_ONE_CALL or node in self._joints:
+                    # Asked for them all, GTK 3 is silent for seconds, and omits another process's.
                     items = self._app.ask([(node.path, atspi.child_at(i)) for i in range(count)])
-                    singly += [(node, item[1]) for item in items if item]
+                    singly += [(node, self._app.path_of(item)) for item in items if item]
                 else:
                     parents.append(node)
         calls = [(node.path, self._app.extents) for node in placed]
@@ -145,7 +178,7 @@ class Walk:
         for node, extents in zip(placed, answers, strict=False):
             node.bounds = atspi.area(extents)
         listed = zip(parents, answers[len(placed) :], strict=True)
-        level = [(node, path) for node, children in listed for _, path in children or ()]
+        level = [(node, self._app.path_of(child)) for node, each in listed for child in each or ()]
         for node, count in crowded:
             level += [(node, path) for path in crowds.some_children(self._app, node, count)]
             if node.unread and not self.problem:
@@ -188,6 +221,8 @@ class Walk:
         if number == roles.SECTION and node.is_editable and not parent.is_editable:
             node.bits |= atspi.MULTI_LINE
             return "textbox"  # A part of a page that is contenteditable.
+        if number == roles.TEXT and parent.in_page and not node.bits & atspi.FOCUSABLE:
+            return "label"  # WebKit's bullet.
         if role == "menuitem" and child_count and self._app.toolkit.is_qt:
             return "menu"
         # Qt calls a box with a border a frame.
