@@ -15,6 +15,7 @@ class SwayLayouts(KeyboardLayouts):
 
     def __init__(self, ipc: i3ipc.Ipc) -> None:
         self._ipc = ipc
+        self._mentions = 0
 
     def layouts(self) -> Sequence[KeyboardLayout]:
         keyboards = [
@@ -36,7 +37,10 @@ class SwayLayouts(KeyboardLayouts):
 
     def has_replaced_our_keymap(self) -> bool:
         """Sway gives every keyboard the user's layout when it reloads, ours too."""
-        return f'"{LAYOUT_NAME}"' not in self._ipc.ask_for_text(i3ipc.GET_INPUTS)
+        before = self._mentions
+        # Counted, since another daemon's keyboard looks just like ours.
+        self._mentions = self._ipc.ask_for_text(i3ipc.GET_INPUTS).count(f'"{LAYOUT_NAME}"')
+        return self._mentions < max(1, before)
 
     def set_layout(self, index: int) -> None:
         self._ipc.command(f"input type:keyboard xkb_switch_layout {index:d}")

@@ -22,6 +22,7 @@ from deskbrid.protocol.records import Monitor, Rect, Window, Workspace
 
 NO_MAXIMIZE = "Sway cannot maximise a window. Use windows.tile with the preset fill."
 _MARK = "_deskbrid"
+_SIZE = "width", "height"
 
 
 class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility, Surfaces):
@@ -78,11 +79,11 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
             # An app that starts to float may change its decorations, and with them its size.
             self._command(window, "floating enable")
             quiet.let_app_settle(window["pid"])
-        self._command(window, i3ipc.place(frame))
-        if any(frame[key] != window["geometry"][key] for key in ("width", "height")):
+        if not leaf.layer or any(frame[key] != window["geometry"][key] for key in _SIZE):
+            self._command(window, i3ipc.place(frame))
             # The tree shows the size that was asked for until the app answers with its own.
             quiet.let_app_settle(window["pid"])
-            self._command(window, f"move absolute position {frame['x']:d} px {frame['y']:d} px")
+        self._command(window, f"move absolute position {frame['x']:d} px {frame['y']:d} px")
         if not leaf.node["visible"] and (home := window["workspace_id"]) is not None:
             # Sway moves a window that it places to the workspace that shows there.
             self.windows()

@@ -30,7 +30,7 @@ _DANGEROUS_BYTES = 100_000
 _UNCHECKED_KILOBYTES = 32
 # Every app hears of a new keymap or copy. One that gets more is taking keys, as a launcher may.
 _NEWS_BYTES = 8000
-_RECHECK_SECONDS, _OVERDUE_SECONDS = 0.002, 0.02
+_RECHECK_SECONDS, _OVERDUE_SECONDS = 0.001, 0.02
 
 
 class _Queue(NamedTuple):
@@ -65,20 +65,22 @@ class AppQueues:
             raise timed_out("An app stopped reading its keys, and more would end it.")
 
     def wait_until_read(self, deadline: float) -> bool:
-        steps, is_overdue_at = waiting.steps(deadline), time.monotonic() + _OVERDUE_SECONDS
+        steps, started = waiting.steps(deadline), time.monotonic()
         bystanders: set[int] | None = None
         while True:
             queues = _queues(self._path)
             growth = {app: each.unread - self._before.get(app, 0) for app, each in queues.items()}
             self._growing = {app for app, size in growth.items() if size > 0}
-            if self._growing and bystanders is None and time.monotonic() > is_overdue_at:
+            waited = time.monotonic() - started
+            if self._growing and bystanders is None and waited > _OVERDUE_SECONDS:
                 bystanders = self._unfocused(queues)
             is_behind = any(each.unheard > _NEWS_BYTES for each in queues.values()) or any(
                 app not in (bystanders or ()) or growth[app] > _NEWS_BYTES for app in self._growing
             )
             if not is_behind or next(steps, None) is None:
                 return not is_behind
-            time.sleep(_RECHECK_SECONDS)
+            # Looking often would take the processor from an app that is already slow.
+            time.sleep(min(_RECHECK_SECONDS + waited / 10, _OVERDUE_SECONDS))
 
     def _unfocused(self, queues: dict[int, _Queue]) -> set[int]:
         """Empty if there is no telling. Xwayland's own connection is not among them."""

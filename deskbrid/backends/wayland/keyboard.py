@@ -41,9 +41,9 @@ class VirtualKeyboard(AimedKeyboard):
     def aimed_at(self, window: Window | None, *, is_strict: bool) -> Iterator[None]:
         if is_strict:
             self._seat.check_keys_get_through()
-        # Upload once a request even if unchanged, since a compositor that reloads may give every
-        # keyboard the user's layout. But not while keys are held: apps then forget the modifiers.
-        if not self._held:
+        # A compositor that reloads may give every keyboard the user's layout. If it does not tell,
+        # upload once a request. But not while keys are held: apps then forget the modifiers.
+        if not (self._seat.has_replaced_keymap or self._held):
             self._uploaded = b""
         with super().aimed_at(window, is_strict=is_strict):
             yield
@@ -93,7 +93,7 @@ class VirtualKeyboard(AimedKeyboard):
     def _find(self, wanted: Sequence[int], *, bare: bool) -> list[Key]:
         """Keys for as many of the keysyms as one keymap can hold."""
         self._device()
-        if self._seat.has_replaced_keymap():
+        if self._seat.has_replaced_keymap and self._seat.has_replaced_keymap():
             self._uploaded = b""
         keys = [self._keymap.find(keysym, bare=bare) for keysym in dict.fromkeys(wanted)]
         if None in keys:

@@ -54,7 +54,7 @@ class Seat:
         self.focus: Callable[[], Focus] = self.focus_by_xwayland
         self.check_keys_get_through: Callable[[], None] = lambda: None
         self.return_pointer_to_apps: Callable[[], None] | None = None
-        self.has_replaced_keymap: Callable[[], bool] = lambda: False
+        self.has_replaced_keymap: Callable[[], bool] | None = None
 
     def focus_by_xwayland(self) -> Focus:
         """For a compositor that tells no pids."""
