@@ -168,8 +168,8 @@ class Primary:
             return None
         limit = limits.CLIPBOARD_BYTES + 1
         with self._extension.streaming("ReadPrimary", "su", name, limit) as (stream, call):
-            self._extension.answer(call)
-            return selections.drain(stream.fileno())
+            data = selections.drain(stream.fileno())
+            return None if self._extension.answer(call) else data
 
     def write(self, offer: _Offer) -> None:
         kinds = [TEXT] if TEXT in offer.content else list(offer.content)[:1]

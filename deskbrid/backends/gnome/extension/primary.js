@@ -13,6 +13,9 @@ const Offer = GObject.registerClass({GTypeName: 'DeskbridOffer'}, class extends 
     }
 });
 
+const splice = (source, target) => finished(target, 'splice_async', source,
+    Gio.OutputStreamSpliceFlags.CLOSE_TARGET, GLib.PRIORITY_DEFAULT, null);
+
 /** The primary selection, which Mutter's own D-Bus interface leaves out. */
 class Primary {
     constructor() {
@@ -34,20 +37,25 @@ class Primary {
         return {names: this._selection.get_mimetypes(PRIMARY), is_yours: this._offer?.client === client};
     }
 
-    /** Runs on after the reply. */
+    /** Answers why there is no content, if there is none. */
     async read(name, stream, limit) {
+        // Given a limit, Mutter drops whatever a stream does not take at once. Memory takes all.
+        const memory = Gio.MemoryOutputStream.new_resizable();
         try {
-            await finished(this._selection, 'transfer_async', PRIMARY, name, limit, stream.output_stream, null);
-        } catch {
-            // The reader sees the end of the stream.
+            await finished(this._selection, 'transfer_async', PRIMARY, name, limit, memory, null);
+            memory.close(null);
+            await splice(Gio.MemoryInputStream.new_from_bytes(memory.steal_as_bytes()), stream.output_stream);
+            return null;
+        } catch (error) {
+            return error.message;
+        } finally {
+            stream.close(null);
         }
-        stream.close(null);
     }
 
     async write(client, names, stream, onRead) {
         const memory = Gio.MemoryOutputStream.new_resizable();
-        await finished(memory, 'splice_async', stream.input_stream,
-            Gio.OutputStreamSpliceFlags.CLOSE_TARGET, GLib.PRIORITY_DEFAULT, null).finally(() => stream.close(null));
+        await splice(stream.input_stream, memory).finally(() => stream.close(null));
         const offer = Object.assign(new Offer(), {client, names, onRead, content: memory.steal_as_bytes()});
         this._selection.set_owner(PRIMARY, offer);
         if (!names.length)

@@ -115,7 +115,7 @@ const METHODS = {
 
     Primary: ['', ({primary, client}) => primary.describe(client)],
     ReadPrimary: ['h s u', ({primary, invocation}, _, name, limit) =>
-        void primary.read(name, streamOf(invocation), limit)],
+        primary.read(name, streamOf(invocation), limit)],
     WritePrimary: ['h as', ({primary, client, invocation}, _, names) =>
         primary.write(client, names, streamOf(invocation),
             () => Gio.DBus.session.emit_signal(client.name, PATH, INTERFACE, 'PrimaryRead', null))],
