@@ -172,10 +172,13 @@ function describe(window) {
 }
 
 function state() {
-    const used = window => notes.get(idOf(window)).used;
-    const windows = all().filter(isAnApps);
-    windows.sort((a, b) => used(b) - used(a) || b.stackingOrder - a.stackingOrder);
-    return { windows: windows.map(describe), desktop: numberOf(workspace.currentDesktop) };
+    // Reading a window's properties is slow, so the sort must not.
+    const ranked = all().filter(isAnApps).map(window => {
+        const facts = describe(window);
+        return { facts, used: notes.get(facts.id).used, height: window.stackingOrder };
+    });
+    ranked.sort((a, b) => b.used - a.used || b.height - a.height);
+    return { windows: ranked.map(each => each.facts), desktop: numberOf(workspace.currentDesktop) };
 }
 
 function desktopNames() {
