@@ -14,7 +14,6 @@ from deskbrid.backends.gnome.bundle import UUID
 from deskbrid.backends.gnome.shell import Extension
 from deskbrid.host.bus.connection import Connection
 from deskbrid.host.bus.remote import THE_BUS
-from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon, next_event
 from tests.rigs.desktops import desktops
 from tests.rigs.gnome import SHELL
@@ -31,29 +30,6 @@ KEY_D, KEY_SHIFT, SHIFT_MASK = 32, 42, 1
 def lender(request):
     with Lender(request.param) as made:
         yield made
-
-
-@pytest.fixture
-def desktop(lender):
-    with lender.lend() as lent:
-        yield lent
-
-
-@pytest.fixture
-def daemon(desktop):
-    with Daemon(desktop) as started:
-        yield started
-
-
-@pytest.fixture
-def client(daemon):
-    return daemon.client()
-
-
-@pytest.fixture
-def apps(desktop, client):
-    with Apps(desktop, client) as started:
-        yield started
 
 
 def test_only_an_owner_of_the_daemons_name_is_answered(desktop, client):
@@ -190,6 +166,22 @@ def test_a_secret_stays_one_when_gnome_takes_it_over(desktop, client, apps):
     assert desktop.paste() == b"hunter2"
     assert "x-kde-passwordManagerHint" in client.clipboard_read()["mime_types"]
     assert client.clipboard_history() == {"entries": []}
+
+
+def test_a_long_primary_selection_is_read_whole(desktop, client):
+    text = " ".join(map(str, range(500_000)))
+    owner = desktop.copy(text.encode(), selection="primary")
+    is_whole = client.clipboard_read(selection="primary")["text"] == text
+    assert is_whole
+    with stopped(owner), pytest.raises(BackendError, match="owns the clipboard"):
+        client.clipboard_read(selection="primary", timeout_ms=300)
+
+
+@pytest.mark.slow
+def test_emoji_reach_a_page_that_refuses_pastes(client, apps):
+    app = apps.chromium("field.onpaste = event => event.preventDefault()")
+    client.input_keyboard("type", text="a 😀 ż")
+    becomes(app.text, "a 😀 ż")
 
 
 def test_pasted_text_does_not_linger_in_an_empty_clipboard(desktop, client, apps):

@@ -48,20 +48,8 @@ def desktop(request):
 
 
 @pytest.fixture
-def daemon(desktop):
-    with Daemon(desktop) as started:
-        yield started
-
-
-@pytest.fixture
-def client(daemon):
-    return daemon.client()
-
-
-@pytest.fixture
-def apps(desktop, client):
-    with Apps(desktop, client) as started:
-        yield started
+def apps(desktop, apps):
+    yield apps
     desktop.reset()
 
 

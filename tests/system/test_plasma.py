@@ -3,8 +3,6 @@
 import pytest
 
 from deskbrid import BackendError
-from tests.rigs.apps import Apps
-from tests.rigs.daemon import Daemon
 from tests.rigs.kde import PlasmaDesktop
 from tests.rigs.poll import SLOWNESS, becomes, until
 from tests.rigs.sandbox import end, stopped
@@ -16,18 +14,6 @@ TEXT = "żółw 😀"
 @pytest.fixture(scope="module")
 def desktop():
     with PlasmaDesktop() as started:
-        yield started
-
-
-@pytest.fixture
-def client(desktop):
-    with Daemon(desktop) as daemon:
-        yield daemon.client()
-
-
-@pytest.fixture
-def apps(desktop, client):
-    with Apps(desktop, client) as started:
         yield started
 
 

@@ -25,27 +25,9 @@ def lender(request):
 
 
 @pytest.fixture
-def desktop(lender):
-    with lender.lend() as lent:
-        yield lent
-
-
-@pytest.fixture
-def daemon(desktop):
-    with Daemon(desktop) as started:
-        yield started
-
-
-@pytest.fixture
 def client(desktop, daemon):
     with CheckingClient(daemon.socket_path, desktop.unsupported) as connected:
         yield connected
-
-
-@pytest.fixture
-def apps(desktop, client):
-    with Apps(desktop, client) as started:
-        yield started
 
 
 @pytest.mark.parametrize(
