@@ -1,4 +1,4 @@
-"""Headless GNOME Shell at 1920x1080 with 17 windows."""
+"""Headless GNOME Shell at 1920x1080 with 17 windows, and the large cases."""
 
 import os
 from urllib.parse import unquote
@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import psutil
 from jeepney import MatchRule
 
-from tests.bench import scenes
+from tests.bench import scenes, shells
 from tests.bench.timing import tool
 from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon
@@ -25,30 +25,44 @@ _PORTAL = "org.freedesktop.portal"
 def rows(report):
     with GnomeDesktop(size="1920x1080") as desktop, Daemon(desktop) as daemon:
         client = daemon.client()
-        scenes.open_terminals(desktop, client, _WINDOWS - 1, "foot", "--")
         with Apps(desktop, client) as apps:
-            line = apps.gtk(color="red")
-            client.windows_move_resize(line.id, x=1720, y=0, width=200, height=1080)
+            line = _fill_screen(desktop, client, apps)
             memory = psutil.Process(daemon.process.pid).memory_info().rss / 1e6
             report.at_most("Memory at rest, attached", memory, 24, "MB")
-            _windows(report, desktop, client)
-            _screenshot(report, desktop, client, line)
+            shells.listing(report, client, _WINDOWS, "gdbus call", _gdbus(desktop, _WINDOWS), 10)
+            _screenshot(report, desktop, client, line, "PNG, every row changed")
+    with GnomeDesktop() as desktop, Daemon(desktop) as daemon:
+        client, gdbus = daemon.client(), _gdbus(desktop, shells.MANY_WINDOWS)
+        shells.crowded_listing(report, desktop, client, "gdbus call", gdbus)
+        shells.large_copy(report, desktop, client)
+        shells.long_text(report, client, Apps(desktop, client).foot())
 
 
-def _windows(report, desktop, client):
+def rows_at_4k(report):
+    with GnomeDesktop(size="3840x2160") as desktop, Daemon(desktop) as daemon:
+        line = _fill_screen(desktop, client := daemon.client(), Apps(desktop, client))
+        _screenshot(report, desktop, client, line, "PNG at 4K, every row changed")
+
+
+def _fill_screen(desktop, client, apps):
+    """Returns a window that has a part in every row."""
+    scenes.open_terminals(desktop, client, _WINDOWS - 1, "foot", "--")
+    line, (width, height) = apps.gtk(color="red"), desktop.size
+    client.windows_move_resize(line.id, x=width - 200, y=0, width=200, height=height)
+    return line
+
+
+def _gdbus(desktop, count):
     call = ("gdbus", "call", "-e", "-d", SHELL, "-o", "/test/Person", "-m", "test.Person.Run")
     gdbus = tool(desktop, *call, _LIST.replace("\n", ""))
 
-    def ours():
-        assert len(client.windows_list()) == _WINDOWS
-
     def theirs():
-        assert gdbus().count(b'"foot"') >= _WINDOWS - 1
+        assert gdbus().count(b"],[") >= count - 1
 
-    report("List 17 windows", "gdbus call", ours=ours, peer=theirs, target=10, runs=200)
+    return theirs
 
 
-def _screenshot(report, desktop, client, line):
+def _screenshot(report, desktop, client, line, name):
     desktop.start_portal()("yes")
     answered = MatchRule(type="signal", interface=f"{_PORTAL}.Request", member="Response")
 
@@ -68,8 +82,10 @@ def _screenshot(report, desktop, client, line):
     def paint(color):
         """This also waits for the portal's flash to fade."""
         line.set_color(f"#{color:06x}")
-        until(lambda: desktop.screen().getpixel((1900, 500)) == tuple(color.to_bytes(3)))
+        until(
+            lambda: (
+                desktop.screen().getpixel((desktop.size[0] - 20, 500)) == tuple(color.to_bytes(3))
+            )
+        )
 
-    scenes.png(
-        report, desktop, client, "PNG, every row changed", "the portal", portal, paint, 2, 1.5
-    )
+    scenes.png(report, desktop, client, name, "the portal", portal, paint, 2, 1.5)
