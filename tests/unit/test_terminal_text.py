@@ -102,13 +102,20 @@ def test_screen(sent, lines):
     assert screen.lines() == lines
 
 
+def test_a_tab_stops_at_the_edge_of_a_screen_that_has_shrunk():
+    screen = Screen(2, 20, print)
+    screen.resize(2, 6)
+    screen.feed("\tab")
+    assert screen.lines() == ["     a", "b"]
+
+
 controls = st.builds(
     "\x1b[{}{}{}".format,
     st.sampled_from(["", "?", ">"]),
     st.lists(
         st.sampled_from(["", "0", "1", "2", "3", "4", "6", "7", "1049", "99999"]), max_size=3
     ).map(";".join),
-    st.sampled_from("@ABCDEFGHJKLMPSTX`abcdefghlmnrsu"),
+    st.sampled_from("@ABCDEFGHIJKLMPSTXZ`abcdefghlmnrsu"),
 )
 escapes = st.sampled_from([f"\x1b{final}" for final in "78DEHMc"])
 sizes = st.tuples(st.integers(1, 6), st.integers(2, 12))

@@ -62,7 +62,7 @@ class Grid(pyte.Screen):
         data = data.translate(self.g1_charset if self.charset else self.g0_charset)
         cursor, at = self.cursor, 0
         while at < len(data):
-            if cursor.x == self.columns:
+            if cursor.x >= self.columns:
                 cursor.x = 0
                 self.index()
             part = data[at : at + self.columns - cursor.x]
@@ -104,6 +104,10 @@ class Grid(pyte.Screen):
         self.cursor.y = y
         self.ensure_hbounds()
         self.ensure_vbounds()
+
+    def tab(self) -> None:
+        """pyte would go to a stop that a resize has left beyond the edge."""
+        self.tab_by(1)
 
     def tab_by(self, count: int) -> None:
         """Backwards if negative."""
