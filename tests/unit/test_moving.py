@@ -1,5 +1,6 @@
-"""A move between file systems, while the source changes."""
+"""Moving a source that changes, and file systems that lack a call."""
 
+import errno
 import os
 import tempfile
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from deskbrid import BackendError
+from deskbrid.host.files import write_atomically
 from deskbrid.host.filesystem import moving
 
 
@@ -30,3 +32,14 @@ def test_what_was_not_copied_is_not_removed(tmp_path, monkeypatch):
             "log": "old",
         }
     assert sorted(os.listdir(source)) == ["late", "log"]
+
+
+def test_nothing_is_replaced_where_there_are_no_hard_links(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.EOPNOTSUPP, "Operation not supported")
+
+    monkeypatch.setattr(os, "link", refuse)
+    write_atomically(str(tmp_path / "a"), b"first", overwrite=False)
+    with pytest.raises(FileExistsError):
+        write_atomically(str(tmp_path / "a"), b"second", overwrite=False)
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"first"]
