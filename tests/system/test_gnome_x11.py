@@ -25,6 +25,12 @@ def test_it_is_a_plain_x11_desktop_whose_lock_screen_refuses_input():
         app = gnome.enter_context(Apps(gnome, client)).gtk()
         client.input_keyboard("type", text="Héllo 日本", window_id=app.id)
         becomes(app.text, "Héllo 日本")
+        place = client.windows_get(app.id)["geometry"]
+        middle = place["x"] + place["width"] // 2, place["y"] + place["height"] // 2
+        until(lambda: client.color_pick(*middle)["hex"] == "#ffffff")
+        for workspace in (1, 0):
+            client.workspaces_switch(workspace)
+            assert (client.color_pick(*middle)["hex"] == "#ffffff") == (workspace == 0)
         gnome.lock()
         with pytest.raises(PermissionDenied, match="locked"):
             until(lambda: not client.color_pick(0, 0))

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 
 from Xlib import X, Xutil
+from Xlib.protocol import request as core
 
 from deskbrid import waiting
 from deskbrid.backends.ports import (
@@ -16,7 +17,9 @@ from deskbrid.backends.ports import (
 )
 from deskbrid.backends.x11.managed import ManagedWindow, xid_of
 from deskbrid.backends.x11.mirror import Mirror
+from deskbrid.backends.x11.properties import owner_pid
 from deskbrid.backends.x11.work_area import work_area
+from deskbrid.host import quiet
 from deskbrid.protocol.errors import NotFound, timed_out
 from deskbrid.protocol.records import Monitor, Rect, Window, Workspace
 
@@ -34,6 +37,8 @@ _HINTS_NEEDED = {
     "workspaces.switch": "_NET_CURRENT_DESKTOP",
     "workspaces.move_window": "_NET_WM_DESKTOP",
 }
+#: The allowance, as for so many keys, that lets a compositor finish sliding a workspace in.
+_SLIDING_WORK = 10
 
 
 class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces, Surfaces):
@@ -149,6 +154,16 @@ class EwmhWindows(Windows, WindowStates, WindowPlacement, Workspaces, Surfaces):
         with self._x:
             self._request_workspace(workspace_id)
         self._await_manager()
+        self._let_compositor_paint()
+
+    def _let_compositor_paint(self) -> None:
+        """Until its next frame, a screenshot shows the workspace that was left."""
+        with self._x:
+            selection = self._x.atom(f"_NET_WM_CM_S{self._x.address.screen}")
+            owner = self._x.ask(core.GetSelectionOwner, selection=selection).owner
+            pid = owner_pid(self._x, owner) if owner and not self._x.address.host else None
+        if pid:
+            quiet.wait_until_asleep(pid, _SLIDING_WORK, waiting.briefly(1))
 
     def move_window(self, window: Window, workspace_id: int) -> None:
         with self._changing(window) as managed:
