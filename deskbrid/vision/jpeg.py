@@ -8,6 +8,8 @@ from deskbrid.vision import images, strips
 
 _QUALITY = 85
 _BLOCK = 8
+# Each strip sets up an encoder. The blocks of the widest must be counted in 16 bits.
+_ROWS = 12 * _BLOCK
 _START_OF_FRAME, _START_OF_SCAN, _RESTART_INTERVAL, _END = (
     b"\xff\xc0",
     b"\xff\xda",
@@ -22,7 +24,7 @@ def encode(frame: Frame) -> bytes:
     # Every strip has the same tables, so the first one's serve for all.
     head = bytearray(files[0][: (scan := _place_of(_START_OF_SCAN, files[0]))])
     struct.pack_into(">H", head, _place_of(_START_OF_FRAME, files[0]) + 5, frame.height)
-    blocks = -(-frame.width // _BLOCK) * (strips.ROWS // _BLOCK)
+    blocks = -(-frame.width // _BLOCK) * (_ROWS // _BLOCK)
     parts: list[bytes | bytearray | memoryview] = [
         head,
         _RESTART_INTERVAL,
@@ -56,4 +58,4 @@ def _compress(strip: Frame) -> bytes:
         return file.readall()
 
 
-_compressor = strips.Compressor(_compress)
+_compressor = strips.Compressor(_compress, _ROWS)

@@ -49,7 +49,7 @@ def _compress(strip: Frame) -> _Strip:
     return _Strip(_chunk(b"IDAT", deflated), zlib.adler32(lines), len(lines))
 
 
-_compressor = strips.Compressor(_compress)
+_compressor = strips.Compressor(_compress, strips.ROWS)
 
 
 def _gains_from_filter(image: Image.Image) -> bool:

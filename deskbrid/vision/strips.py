@@ -27,8 +27,8 @@ def side_by_side(work: Callable[[int], T], places: Sequence[int]) -> list[T]:
 class Compressor(Generic[T]):
     """Compresses a strip again only when it has changed."""
 
-    def __init__(self, compress: Callable[[Frame], T]) -> None:
-        self._compress = compress
+    def __init__(self, compress: Callable[[Frame], T], rows: int) -> None:
+        self._compress, self._rows = compress, rows
         self._lock = threading.Lock()
         self._shape: tuple[object, ...] = ()
         #: By where each starts, its pixels and what became of them.
@@ -36,7 +36,7 @@ class Compressor(Generic[T]):
         self._unused = waiting.Lull(_KEEP_SECONDS, self._forget)
 
     def strips_of(self, frame: Frame) -> list[T]:
-        size = frame.stride * ROWS
+        size = frame.stride * self._rows
         views = {at: frame.pixels[at : at + size] for at in range(0, len(frame.pixels), size)}
 
         def compress(at: int) -> tuple[bytes, T]:

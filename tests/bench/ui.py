@@ -1,5 +1,6 @@
 """The ui actions beside a libatspi script, on Xvfb with openbox."""
 
+import functools
 import itertools
 import subprocess
 
@@ -49,7 +50,7 @@ def _script(desktop, state):
     return evaluate
 
 
-def _actions(report, client, script, clicks, where, button, **runs):
+def actions(report, client, script, clicks, where, button, **runs):
     texts, counts = itertools.cycle(("abc", "xyz")), itertools.count(1)
     field = {"role": "textbox", **_PATIENT}
 
@@ -97,47 +98,44 @@ def _actions(report, client, script, clicks, where, button, **runs):
     )
 
 
+def snapshots(report, desktop, client, name, sign, state="SHOWING", **runs):
+    """Returns the script that it was timed beside."""
+    script = _script(desktop, state)
+    client.ui_find(name=sign, **_PATIENT)
+
+    def ours():
+        assert sign in client.ui_snapshot(max_nodes=20000, **_PATIENT)["text"]
+
+    def theirs():
+        assert int(script("len(list(map(describe, walk(top))))")) > 10
+
+    report(f"Snapshot {name}", "libatspi", ours=ours, peer=theirs, target=3, **runs)
+    return script
+
+
 def rows(report):
     with X11Desktop(size="1920x1080") as desktop, Daemon(make_accessible(desktop)) as daemon:
         client = daemon.client()
-
-        def compare(name, sign, runs, state="SHOWING", peer_runs=None):
-            script = _script(desktop, state)
-            client.ui_find(name=sign, **_PATIENT)
-
-            def ours():
-                assert sign in client.ui_snapshot(max_nodes=20000, **_PATIENT)["text"]
-
-            def theirs():
-                assert int(script("len(list(map(describe, walk(top))))")) > 10
-
-            times = {"runs": runs, "peer_runs": peer_runs}
-            report(f"Snapshot {name}", "libatspi", ours=ours, peer=theirs, target=3, **times)
-            return script
-
+        compare = functools.partial(snapshots, report, desktop, client)
         with Workbench(desktop, client) as bench:
             for number in range(100):
                 (bench.folder / f"letter {number}.txt").write_text("Dear")
             bench.launch("zenity", "--file-selection", "--save", f"--filename={bench.folder}/a")
-            compare("GTK's file dialog", "letter 3.txt", 10)
+            compare("GTK's file dialog", "letter 3.txt", runs=30)
             size = len(client.ui_snapshot()["text"].encode()) / 1000
             report.at_most("A full file dialog's snapshot", size, 4, "kB")
         with Workbench(desktop, client) as bench:
             bench.launch("featherpad", "--standalone")
-            compare("FeatherPad (Qt)", "Reload", 30)
+            compare("FeatherPad (Qt)", "Reload", runs=30)
         with Workbench(desktop, client) as bench:
             bench.office("--writer")
-            compare("LibreOffice Writer", "Print Preview", 10)
+            compare("LibreOffice Writer", "Print Preview", runs=15)
         with Workbench(desktop, client) as bench:
             links = "".join(f"<li><a href=#{n}>Link {n}</a> and its text" for n in range(500))
             bench.page(f"<title>Links</title><ul>{links}</ul>")
             client.ui_find(name="Link 499", timeout_ms=120000)
-            compare("a page of 500 links", "Link 499", 3, "VISIBLE")
+            compare("a page of 500 links", "Link 499", "VISIBLE", runs=5)
         with Workbench(desktop, client) as bench:
             bench.script("trees.py", "desk", clicks := bench.folder / "clicks")
-            script = compare("a small dialog", "Bookmarks", 30)
-            _actions(report, client, script, clicks, "in it", "Bookmarks", runs=30)
-        with Workbench(desktop, client) as bench:
-            bench.script("trees.py", "buttons", clicks := bench.folder / "clicks", 10000)
-            script = compare("10,000 buttons", "B9999", 3, "VISIBLE", peer_runs=1)
-            _actions(report, client, script, clicks, "among them", "B9999", runs=1)
+            script = _script(desktop, "SHOWING")
+            actions(report, client, script, clicks, "in a small dialog", "Bookmarks", runs=30)

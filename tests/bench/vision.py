@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import functools
 import itertools
 import os
 import random
@@ -155,6 +156,11 @@ def _speed(report, desktop, client, seed):
         client.screenshot(output=path.with_name("still.png"))
         still = _plain(desktop, path.with_name("still.png"))
         report("  unchanged", "tesseract", ours=read, peer=still, target=50, runs=25, peer_runs=5)
+        wanted = {"text": client.screenshot_ocr()["words"][100]["text"]}
+        find = functools.partial(client.wait_for, "text_visible", wanted)
+        report(
+            "  finding a word", "tesseract", ours=find, peer=still, target=50, runs=25, peer_runs=1
+        )
     _differences(report, desktop, client, path, after)
 
 

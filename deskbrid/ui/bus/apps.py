@@ -105,7 +105,7 @@ class App(Source):
     ) -> list[Any]:
         names = [path.partition("/")[0] for path, _ in calls]
         if not any(names):
-            return self._ask(calls, patience)
+            return self._ask(calls, patience) if calls else []
         parts: dict[str, list[tuple[str, Query]]] = {name: [] for name in names}
         for name, (path, query) in zip(names, calls, strict=True):
             parts[name].append((path.removeprefix(name), query))
@@ -122,8 +122,6 @@ class App(Source):
         return self._guests.get(name, self)
 
     def _ask(self, calls: Sequence[tuple[str, Query]], patience: float) -> list[Any]:
-        if not calls:
-            return []
         with contextlib.ExitStack() as on_failure:
             try:
                 pipeline = self._pipeline(patience)

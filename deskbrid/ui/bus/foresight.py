@@ -22,6 +22,8 @@ class Foreseen(Source):
         self._asked: list[tuple[str, Query]] = []
 
     def ask(self, calls: Sequence[tuple[str, Query]]) -> list[Any]:
+        if not calls:
+            return []
         self._asked += calls[: _MOST_CALLS + 1 - len(self._asked)]
         known = self._answers
         fresh = iter(self._real.ask([call for call in calls if call not in known]))
