@@ -34,6 +34,10 @@ def is_plain(value: object) -> bool:
     return bool(_PLAIN.fullmatch(str(value)))
 
 
+def stalled() -> BackendError:
+    return timed_out("Hyprland did not answer in time. It may be stopped.")
+
+
 class Ipc:
     def __init__(self, folder: str) -> None:
         self._path = f"{folder}/.socket.sock"
@@ -46,7 +50,7 @@ class Ipc:
                 connection.sendall(text.encode())
                 return reply.read().decode(errors="replace")
         except TimeoutError:
-            raise timed_out("Hyprland did not answer in time. It may be stopped.") from None
+            raise stalled() from None
         except (OSError, NotSupported):
             raise BackendError("Hyprland has gone away.") from None
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from deskbrid import waiting
 from deskbrid.backends.follower import WindowIds
-from deskbrid.backends.hyprland.ipc import Ipc, is_plain
+from deskbrid.backends.hyprland.ipc import Ipc, is_plain, stalled
 from deskbrid.backends.ports import (
     Surface,
     Surfaces,
@@ -18,7 +18,7 @@ from deskbrid.backends.ports import (
 )
 from deskbrid.backends.wayland.seat import Focus
 from deskbrid.host import quiet
-from deskbrid.protocol.errors import NotFound, NotSupported, timed_out
+from deskbrid.protocol.errors import NotFound, NotSupported
 from deskbrid.protocol.geometry import edges, from_edges, overlap, rect
 from deskbrid.protocol.records import Monitor, Rect, Window, Workspace
 
@@ -46,11 +46,7 @@ class HyprlandWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibi
 
     def windows(self) -> Sequence[Window]:
         # Under one lock, so that an older list can never replace a newer one.
-        with waiting.holding(
-            self._lock,
-            waiting.deadline(at_least=0.2),
-            lambda: timed_out("Hyprland did not answer in time. It may be stopped."),
-        ):
+        with waiting.holding(self._lock, waiting.deadline(at_least=0.2), stalled):
             listed, active, monitors, border = self._ipc.ask(
                 "clients", "activewindow", "monitors", "getoption general:border_size"
             )

@@ -22,7 +22,6 @@ from deskbrid.protocol.records import Monitor, Rect, Window, Workspace
 
 NO_MAXIMIZE = "Sway cannot maximise a window. Use windows.tile with the preset fill."
 _MARK = "_deskbrid"
-_SIZE = "width", "height"
 
 
 class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility, Surfaces):
@@ -79,7 +78,8 @@ class SwayWindows(Windows, WindowStates, WindowPlacement, Workspaces, Visibility
             # An app that starts to float may change its decorations, and with them its size.
             self._command(window, "floating enable")
             quiet.let_app_settle(window["pid"])
-        if not leaf.layer or any(frame[key] != window["geometry"][key] for key in _SIZE):
+        before = window["geometry"]
+        if not leaf.layer or any(frame[key] != before[key] for key in ("width", "height")):
             self._command(window, i3ipc.place(frame))
             # The tree shows the size that was asked for until the app answers with its own.
             quiet.let_app_settle(window["pid"])

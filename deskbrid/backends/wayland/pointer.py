@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from deskbrid.backends.ports import Pointer
+from deskbrid.backends.uinput.codes import BUTTONS
 from deskbrid.backends.wayland.backlog import PointerPace
 from deskbrid.backends.wayland.connection import Proxy
 from deskbrid.backends.wayland.locator import Locator
@@ -12,13 +13,6 @@ from deskbrid.protocol.errors import BackendError
 from deskbrid.protocol.geometry import bounds
 from deskbrid.protocol.records import Button, Point
 
-_BUTTONS: dict[Button, int] = {
-    "left": 0x110,
-    "right": 0x111,
-    "middle": 0x112,
-    "back": 0x113,
-    "forward": 0x114,
-}
 _VERTICAL, _HORIZONTAL = 0, 1
 _WHEEL, _DEGREES_A_NOTCH = 0, 15
 _NOTCHES_A_KILOBYTE = 16
@@ -84,7 +78,7 @@ class VirtualPointer(Pointer):
                 self._pace.before_events(2)
             with self._wayland:
                 self._pressed ^= {button}
-                device.send("button", now_ms(), _BUTTONS[button], pressed)
+                device.send("button", now_ms(), BUTTONS[button], pressed)
                 self._finish(device)
 
     def scroll(self, dx: int, dy: int) -> None:
