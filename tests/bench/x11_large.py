@@ -40,6 +40,7 @@ def rows(report):
         _clipboard(report, desktop, client)
         with Apps(desktop, client) as apps:
             _input(report, desktop, client, apps.gtk())
+            _long_text(report, desktop, client, apps.xterm())
     with X11Desktop(server="Xorg") as desktop, Daemon(desktop) as daemon:
         _monitors(report, desktop, daemon.client())
 
@@ -169,6 +170,29 @@ def _input(report, desktop, client, app):
         peer=tool(desktop, "xdotool", "mousemove", *middle, "click", "--delay", 0, 1),
         target=2,
         runs=40,
+    )
+
+
+def _long_text(report, desktop, client, terminal):
+    """A terminal, since a text view takes 20 s over this many keys, whoever sends them."""
+    text = scenes.prose(20_000)
+
+    def until_it_has_arrived(send):
+        def work():
+            wanted = terminal.text() + text
+            send()
+            until(lambda: terminal.text() == wanted, patience=60)
+
+        return work
+
+    report(
+        "Type 20,000 characters",
+        "xdotool type --delay 0",
+        ours=until_it_has_arrived(lambda: client.input_keyboard("type", text=text)),
+        peer=until_it_has_arrived(tool(desktop, "xdotool", "type", "--delay", 0, text)),
+        target=2,
+        runs=3,
+        peer_runs=1,
     )
 
 
