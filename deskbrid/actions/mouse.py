@@ -37,6 +37,9 @@ def _on_desktop(
     """The desktop would stop the pointer at the edge, and the click would hit something else."""
     if screenshot_id:
         x, y = shots.view(screenshot_id).to_desktop(x, y)
+    # If that monitor has just gone, `_go_to` finds the pointer stopped short.
+    if any(contains(monitor, x, y) for monitor in monitors.last_known()):
+        return x, y
     listed = monitors.monitors()
     if not any(contains(monitor, x, y) for monitor in listed):
         areas = "; ".join(describe(monitor) for monitor in listed if monitor["enabled"])

@@ -126,6 +126,10 @@ class Monitors(Port):
     @abstractmethod
     def monitors(self) -> Sequence[Monitor]: ...
 
+    def last_known(self) -> Sequence[Monitor]:
+        """As `monitors`, but it may save a round trip and miss a change of this very moment."""
+        return self.monitors()
+
 
 @dataclass(frozen=True)
 class MonitorChange:

@@ -63,6 +63,9 @@ class RandrMonitors(Monitors):
             self.x.catch_up()
             return self.current
 
+    def last_known(self) -> Sequence[Monitor]:
+        return self.current
+
     def ask(self, request: Any, /, **fields: Any) -> Message:
         return self.x.ask(request, opcode=self.opcode, **fields)
 
