@@ -93,10 +93,6 @@ def close(windows: Windows, /, *, window_id: WindowId) -> Closed:
     return {"window_id": window["id"], "closed": control.look_up(windows, window) is None}
 
 
-def _restored(windows: Windows, states: WindowStates, window: Window) -> Window:
-    return window if control.is_restored(window) else control.restore(windows, states, window)
-
-
 def _check_some_change(**given: object) -> None:
     if given.keys() == {"window_id"}:
         raise InvalidParams("windows.move_resize needs at least one of x, y, width and height.")
@@ -125,7 +121,7 @@ def move_resize(
     What is left out stays as it is. A maximised, full-screen or tiled window leaves that state
     first. An app can bend the size, as a terminal does; the reply has the real one.
     """
-    window = _restored(windows, states, find_window(windows, window_id))
+    window = control.restored(windows, states, find_window(windows, window_id))
     now = window["geometry"]
     wanted = rect(
         now["x"] if x is None else x,
@@ -156,7 +152,7 @@ def tile(
     window = find_window(windows, window_id)
     area = placement.work_area(find_monitor(monitors, monitor or window["monitor"] or "primary"))
     tile_frame(area, preset, padding, window["geometry"])  # Refuses before anything changes.
-    window = _restored(windows, states, window)
+    window = control.restored(windows, states, window)
     wanted = tile_frame(area, preset, padding, window["geometry"])
     return control.move_resize(windows, placement, window, wanted)
 

@@ -7,7 +7,7 @@ from deskbrid.backends.desktop import Desktop
 from deskbrid.backends.ports import Monitors, WindowPlacement, Windows, WindowStates, Workspaces
 from deskbrid.control import windows as control
 from deskbrid.control.profiles import SavedWindow, saved_form
-from deskbrid.protocol.geometry import monitor_showing, overlap
+from deskbrid.protocol.geometry import edges, monitor_showing, overlap
 from deskbrid.protocol.records import Window
 
 
@@ -16,27 +16,47 @@ def pair_up(saved: Sequence[SavedWindow], windows: Sequence[Window]) -> dict[int
 
     Ids and pids do not survive a restart. Among equals, a window that is in place stays there.
     """
+    entries, free = dict(enumerate(saved)), {window["id"]: window for window in windows}
+    pairs: dict[int, Window] = {}
+
+    def take(index: int, window: Window) -> None:
+        if index in entries and window["id"] in free:
+            del entries[index]
+            pairs[index] = free.pop(window["id"])
+
+    # The same titles first, which leaves few to compare each with each.
+    for key in (_title_and_place, _title):
+        alike: dict[object, list[Window]] = {}
+        for window in reversed(free.values()):
+            alike.setdefault(key(window), []).append(window)
+        for index, entry in list(entries.items()):
+            if same := alike.get(key(entry)):
+                take(index, same.pop())
+
     words = {each["title"]: set(re.findall(r"\w+", each["title"])) for each in (*saved, *windows)}
 
-    def likeness(entry: SavedWindow, window: Window) -> tuple[bool, float, bool]:
+    def likeness(pair: tuple[int, Window]) -> tuple[float, bool]:
+        entry, window = saved[pair[0]], pair[1]
         old, new = words[entry["title"]], words[window["title"]]
-        shared = len(old & new) / (len(old | new) or 1)
-        return entry["title"] == window["title"], shared, entry["geometry"] == window["geometry"]
+        return len(old & new) / (len(old | new) or 1), entry["geometry"] == window["geometry"]
 
     candidates = [
         (index, window)
-        for index, entry in enumerate(saved)
-        for window in windows
+        for index, entry in entries.items()
+        for window in free.values()
         if entry["app_id"] == window["app_id"]
     ]
-    candidates.sort(key=lambda pair: likeness(saved[pair[0]], pair[1]), reverse=True)
-    pairs: dict[int, Window] = {}
-    taken: set[str] = set()
-    for index, window in candidates:
-        if index not in pairs and window["id"] not in taken:
-            pairs[index] = window
-            taken.add(window["id"])
+    for index, window in sorted(candidates, key=likeness, reverse=True):
+        take(index, window)
     return pairs
+
+
+def _title(window: SavedWindow | Window) -> object:
+    return window["app_id"], window["title"]
+
+
+def _title_and_place(window: SavedWindow | Window) -> object:
+    return _title(window), edges(window["geometry"])
 
 
 def put_back(desktop: Desktop, entry: SavedWindow, window: Window) -> Window:
@@ -44,8 +64,7 @@ def put_back(desktop: Desktop, entry: SavedWindow, window: Window) -> Window:
     window = control.present(windows, window)
     if {**saved_form(window), "title": entry["title"]} == entry:
         return window
-    if not control.is_restored(window):
-        window = control.restore(windows, states, window)
+    window = control.restored(windows, states, window)
     if entry["workspace_id"] is not None and entry["workspace_id"] != window["workspace_id"]:
         workspaces = desktop.part(Workspaces)
         window = control.move_to_workspace(windows, workspaces, window, entry["workspace_id"])

@@ -78,6 +78,10 @@ def restore(windows: Windows, states: WindowStates, window: Window) -> Window:
     return _confirm(windows, window, is_restored, "restore")
 
 
+def restored(windows: Windows, states: WindowStates, window: Window) -> Window:
+    return window if is_restored(window) else restore(windows, states, window)
+
+
 def move_resize(
     windows: Windows, placement: WindowPlacement, window: Window, wanted: Rect
 ) -> Window:

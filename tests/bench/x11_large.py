@@ -174,7 +174,7 @@ def _input(report, desktop, client, app):
 
 
 def _long_text(report, desktop, client, terminal):
-    """A terminal, since a text view takes 20 s over this many keys, whoever sends them."""
+    """A terminal, since a text view lays its paragraph out anew for each key."""
     text = scenes.prose(20_000)
 
     def until_it_has_arrived(send):

@@ -1,6 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from deskbrid.control.arranging import pair_up
 from deskbrid.control.paste import shortcut_of
 from deskbrid.control.tiling import tile_frame
 from deskbrid.protocol.geometry import edges, rect
@@ -25,3 +26,13 @@ def test_terminals_have_their_own_paste_shortcut():
     terminals = ("Gnome-terminal", "org.kde.konsole", "foot", "org.wezfurlong.wezterm", "Alacritty")
     assert {"+".join(shortcut_of(name)[1]) for name in terminals} == {"ctrl+shift+v"}
     assert {"+".join(shortcut_of(name)[1]) for name in ("Mattermost", "steam", "")} == {"ctrl+v"}
+
+
+def test_saved_windows_pair_by_place_then_title_then_words():
+    def window(title, x, app_id="editor"):
+        place = {"x": x, "y": 0, "width": 9, "height": 9}
+        return {"id": f"{app_id} {title} {x}", "app_id": app_id, "title": title, "geometry": place}
+
+    saved = [window("a b", 1), window("same", 2), window("same", 3), window("gone", 4)]
+    present = [window("same", 3), window("gone", 4, "other"), window("same", 7), window("b c", 8)]
+    assert pair_up(saved, present) == {0: present[3], 1: present[2], 2: present[0]}
