@@ -28,14 +28,15 @@ def status(network: NetworkManager, /) -> NetworkStatus:
 
     connectivity is full, limited, portal (a page wants a login), none or unknown.
     """
-    return manager.status(network.manager())
+    return manager.status(manager.snapshot(network.manager()))
 
 
 @action("network.interfaces", effect="read", modules=JEEPNEY)
 def interfaces(network: NetworkManager, /) -> NetworkInterfaces:
     """List the network interfaces with their addresses."""
-    remote = network.manager()
-    return {"interfaces": [manager.interface(remote, d) for d in manager.devices(remote).values()]}
+    objects = manager.snapshot(network.manager())
+    devices = manager.devices(objects).values()
+    return {"interfaces": [manager.interface(objects, device) for device in devices]}
 
 
 @action("network.wifi.scan", effect="read", modules=JEEPNEY)

@@ -7,7 +7,7 @@ from typing import TypedDict
 from deskbrid import waiting
 from deskbrid.host.bus.buses import SystemBus, SystemService
 from deskbrid.host.bus.errors import Peer, last_word, tolerating
-from deskbrid.host.bus.remote import Properties, Remote, plain
+from deskbrid.host.bus.remote import Properties, Remote
 from deskbrid.protocol.errors import (
     BackendError,
     DeskbridError,
@@ -130,15 +130,12 @@ class Bluez(SystemService):
 
     def _objects(self) -> tuple[dict[str, Properties], dict[str, Properties]]:
         """The adapters and the devices, by path."""
-        adapters, devices = {}, {}
-        for path, interfaces in sorted(self.manager().call("GetManagedObjects")[0].items()):
-            if _ADAPTER in interfaces:
-                adapters[path] = plain(interfaces[_ADAPTER])
-            elif _DEVICE in interfaces:
-                devices[path] = plain(
-                    interfaces.get("org.bluez.Battery1", {}) | interfaces[_DEVICE]
-                )
-        return adapters, devices
+        objects = self.manager().managed_objects()
+        batteries = objects["org.bluez.Battery1"]
+        return dict(sorted(objects[_ADAPTER].items())), {
+            path: batteries.get(path, {}) | device
+            for path, device in sorted(objects[_DEVICE].items())
+        }
 
     def _find(self, wanted: str, *, must_be_powered: bool = False) -> tuple[Remote, Properties]:
         adapters, devices = self._objects()

@@ -89,6 +89,12 @@ def test_what_would_make_the_bus_hang_up_is_refused(bus, echo):
     assert echo.call("Say", "s", "€" * 100000) == ("€" * 100000,)
 
 
+def test_more_objects_than_a_bus_lets_calls_wait(bus, echo):
+    start(bus).add_properties(PATH, "", Here=("b", True))
+    paths = [*(f"/gone/{number}" for number in range(1000)), PATH]
+    assert echo.get_all_of(paths, NAME) == {PATH: {"Here": True}}
+
+
 def test_a_late_reply_passes_for_no_other(bus, echo):
     with stopped(start(bus).process), pytest.raises(BackendError) as failure:
         echo.call("Say", "s", "late", patience=0.05)

@@ -8,6 +8,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from deskbrid import waiting
+from deskbrid.environments import runtime_folder
 from deskbrid.host.bus.errors import Peer
 from deskbrid.host.bus.remote import THE_BUS, Remote
 from deskbrid.host.libraries import require_modules
@@ -99,8 +100,7 @@ class SessionBus(Bus):
     def __init__(self, variables: SessionVariables) -> None:
         super().__init__()
         self._variables = variables
-        runtime = os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}"
-        self._last_resort = f"unix:path={runtime}/bus"
+        self._last_resort = f"unix:path={runtime_folder()}/bus"
 
     def address(self) -> str:
         variables = self._variables.current()

@@ -1,6 +1,8 @@
 """Another program's objects and signals."""
 
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from deskbrid import waiting
@@ -14,8 +16,12 @@ PROPERTIES = "org.freedesktop.DBus.Properties"
 THE_BUS = Peer("org.freedesktop.DBus", "The bus")
 #: How services say that an object has gone.
 GONE = ("UnknownObject", "UnknownMethod", "UnknownInterface")
+# The system bus refuses a connection's calls while 128 are unanswered, and requests share one.
+_CALLS_AT_ONCE = 16
 
 Properties = dict[str, Any]
+#: By interface, then by path.
+Objects = dict[str, dict[str, Properties]]
 
 
 class Heard(NamedTuple):
@@ -90,11 +96,22 @@ class Remote(NamedTuple):
 
     def get_all_of(self, paths: Iterable[str], interface: str) -> dict[str, Properties]:
         """By path. An object that has gone since it was listed is left out."""
-        calls = {path: self.at(path, interface).begin_get_all() for path in paths}
-        found = {}
-        for path, call in calls.items():
+        unasked = ((path, self.at(path, interface).begin_get_all()) for path in paths)
+        under_way, found = deque(islice(unasked, _CALLS_AT_ONCE)), {}
+        while under_way:
+            path, call = under_way.popleft()
+            under_way.extend(islice(unasked, 1))
             with tolerating(*GONE):
                 found[path] = plain(call.result(waiting.deadline())[0])
+        return found
+
+    def managed_objects(self) -> Objects:
+        """All that lies below this object, as it was at one moment."""
+        manager = self.at(self.path, "org.freedesktop.DBus.ObjectManager")
+        found: Objects = defaultdict(dict)
+        for path, interfaces in manager.call("GetManagedObjects")[0].items():
+            for interface, variants in interfaces.items():
+                found[interface][path] = plain(variants)
         return found
 
     def listen(

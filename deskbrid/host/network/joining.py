@@ -15,12 +15,14 @@ from deskbrid.host.network import radio
 from deskbrid.host.network.manager import (
     ACTIVE,
     DEVICE,
+    IP4,
     NAME,
     NO_OBJECT,
     NetworkInterface,
     allows,
     interface,
     require_permission,
+    snapshot,
 )
 from deskbrid.protocol.errors import (
     BackendError,
@@ -115,10 +117,10 @@ def _undoable(
 def _with_addresses(device: Remote) -> NetworkInterface:
     """NetworkManager publishes addresses a moment after it says that the connection is up."""
     if (config := device.get_all().get("Ip4Config", NO_OBJECT)) != NO_OBJECT:
-        ip4 = device.at(config, f"{NAME}.IP4Config")
+        ip4 = device.at(config, IP4)
         with contextlib.suppress(BackendError):
             waiting.wait_until(lambda: ip4.get("AddressData"), waiting.briefly(2))
-    return interface(device, device.get_all())
+    return interface(snapshot(device), device.get_all())
 
 
 def _find(manager: Remote, ready: dict[str, Remote], ssid: str, hidden: bool) -> radio.Sighting:

@@ -5,14 +5,15 @@ from typing import TypedDict
 
 from deskbrid.host.bus.buses import SystemService
 from deskbrid.host.bus.errors import ASK_AN_ADMINISTRATOR, Peer
-from deskbrid.host.bus.remote import Properties, Remote
+from deskbrid.host.bus.remote import Objects, Properties, Remote
 from deskbrid.protocol.errors import PermissionDenied
 
 NAME = "org.freedesktop.NetworkManager"
-DEVICE, ACTIVE = f"{NAME}.Device", f"{NAME}.Connection.Active"
+DEVICE, ACTIVE, IP4 = f"{NAME}.Device", f"{NAME}.Connection.Active", f"{NAME}.IP4Config"
 WIFI_TYPE = 2
 NO_OBJECT = "/"
 
+_ROOT = "/org/freedesktop/NetworkManager"
 _STATES = {10: "asleep", 20: "disconnected", 30: "disconnecting", 40: "connecting"}
 _STATES |= dict.fromkeys((50, 60, 70), "connected")
 _CONNECTIVITY = {1: "none", 2: "portal", 3: "limited", 4: "full"}
@@ -60,15 +61,22 @@ class NetworkManager(SystemService):
         "Install and start it: apt install network-manager",
         asks_polkit=True,
     )
-    root = "/org/freedesktop/NetworkManager", NAME
+    root = _ROOT, NAME
 
 
-def devices(manager: Remote) -> dict[str, Properties]:
-    return manager.get_all_of(manager.call("GetDevices")[0], DEVICE)
+def snapshot(manager: Remote) -> Objects:
+    """One call costs NetworkManager and us less than one for each interface."""
+    return manager.at("/org/freedesktop").managed_objects()
 
 
-def status(manager: Remote) -> NetworkStatus:
-    overall, known = manager.get_all(), devices(manager)
+def devices(objects: Objects) -> dict[str, Properties]:
+    """Without those that it would only make on demand."""
+    known = objects[DEVICE]
+    return {path: known[path] for path in objects[NAME][_ROOT]["Devices"] if path in known}
+
+
+def status(objects: Objects) -> NetworkStatus:
+    overall, known = objects[NAME][_ROOT], objects[DEVICE]
     return {
         "state": _STATES.get(overall["State"], "unknown"),
         "connectivity": _CONNECTIVITY.get(overall["Connectivity"], "unknown"),
@@ -81,17 +89,17 @@ def status(manager: Remote) -> NetworkStatus:
                 "interfaces": [known[d]["Interface"] for d in active["Devices"] if d in known],
                 "is_primary": path == overall.get("PrimaryConnection"),
             }
-            for path, active in manager.get_all_of(overall["ActiveConnections"], ACTIVE).items()
+            for path in overall["ActiveConnections"]
+            if (active := objects[ACTIVE].get(path))
         ],
     }
 
 
-def interface(manager: Remote, device: Properties) -> NetworkInterface:
+def interface(objects: Objects, device: Properties) -> NetworkInterface:
     def linked(key: str, kind: str) -> Properties:
-        path = device.get(key, NO_OBJECT)
-        return {} if path == NO_OBJECT else manager.get_all_of([path], kind).get(path, {})
+        return objects[kind].get(device.get(key, NO_OBJECT), {})
 
-    ip4, ip6 = linked("Ip4Config", f"{NAME}.IP4Config"), linked("Ip6Config", f"{NAME}.IP6Config")
+    ip4, ip6 = linked("Ip4Config", IP4), linked("Ip6Config", f"{NAME}.IP6Config")
     addresses = [*ip4.get("AddressData", ()), *ip6.get("AddressData", ())]
     return {
         "name": device["Interface"],

@@ -4,7 +4,7 @@ from typing import NamedTuple, TypedDict
 
 from deskbrid.host.bus.errors import tolerating
 from deskbrid.host.bus.remote import Properties, Remote
-from deskbrid.host.network.manager import NAME, WIFI_TYPE, devices, require_permission
+from deskbrid.host.network.manager import NAME, WIFI_TYPE, devices, require_permission, snapshot
 from deskbrid.protocol.errors import NotFound, NotSupported, timed_out
 from deskbrid.protocol.phrases import quote
 
@@ -38,7 +38,8 @@ class Sighting(NamedTuple):
 
 def radios(manager: Remote, wanted: str | None) -> dict[str, Remote]:
     """By name, the interfaces that are ready."""
-    found = {path: d for path, d in devices(manager).items() if d["DeviceType"] == WIFI_TYPE}
+    known = devices(snapshot(manager))
+    found = {path: device for path, device in known.items() if device["DeviceType"] == WIFI_TYPE}
     names = [device["Interface"] for device in found.values()]
     if not names:
         raise NotSupported("This machine has no Wi-Fi interface. Plug one in.")
@@ -60,7 +61,7 @@ def scan(manager: Remote, ready: dict[str, Remote], hidden_ssid: bytes | None = 
     before = {}
     for radio in ready.values():
         last = radio.get("LastScan")
-        # It refuses while it connects, and then what it has seen must do.
+        # Older releases refuse while they connect, and then what was seen must do.
         with tolerating("NotAllowed"):
             radio.call("RequestScan", "a{sv}", options)
             before[radio] = last
