@@ -1,6 +1,7 @@
 """Power, sessions, batteries and the backlight, against mocks of logind and UPower."""
 
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -24,7 +25,7 @@ from tests.rigs.mocks.logind import (
     start_logind,
 )
 from tests.rigs.poll import becomes
-from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON
+from tests.rigs.sandbox import CHECKOUT, DESKBRID, SYSTEM_PYTHON
 
 
 @pytest.fixture
@@ -166,3 +167,21 @@ def test_backlight(sandbox, logind):
     logind.add_method(session, SESSION, "SetBrightness", "ssu", code=write)
     assert client.system_backlight_set(80, device="amdgpu_bl0")["brightness"] == 204
     assert logind.calls("SetBrightness", session) == [["backlight", "amdgpu_bl0", 204]]
+
+
+def test_time_asleep_does_not_shift_a_timer_that_wakes_the_machine(sandbox):
+    name, path = "org.freedesktop.systemd1", "/org/freedesktop/systemd1"
+    systemd = Mock(PrivateBus(sandbox, "system"), name, path, f"{name}.Manager")
+    row = ("wake.timer", "", "loaded", "active", "waiting", "", "/wake", 0, "", "/")
+    systemd.add_method(path, "", "ListUnitsByPatterns", "asas", "a(ssssssouso)", f"ret = [{row}]")
+    timer = {
+        "Unit": ("s", "wake.service"),
+        "WakeSystem": ("b", True),
+        "NextElapseUSecMonotonic": ("t", int((time.monotonic() + 3600) * 1e6)),
+        **dict.fromkeys(("NextElapseUSecRealtime", "LastTriggerUSec"), ("t", 0)),
+    }
+    systemd.do("AddObject", "ssa{sv}a(ssss)", "/wake", f"{name}.Timer", timer, [])
+    after_a_night = ["unshare", "--map-current-user", "--time", "--boottime=30000", "--fork"]
+    client = client_of_new_daemon(sandbox, command=[*after_a_night, *DESKBRID])
+    (found,) = client.timer_list()["timers"]
+    assert found["next_run"] == pytest.approx(time.time() + 3600, abs=60)

@@ -109,14 +109,11 @@ def _no_such_unit(manager: Remote, name: str) -> NotFound:
 
 def timers(manager: Remote) -> list[Timer]:
     units = _loaded(manager, "*.timer")
+    # systemd converts to this clock even for a timer that counts the time asleep.
     boot = time.time() - time.monotonic()
-    boot_with_sleep = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
     found: list[Timer] = []
     for path, timer in manager.get_all_of(units, f"{NAME}.Timer").items():
-        clocks = (
-            (0.0, timer["NextElapseUSecRealtime"]),
-            (boot_with_sleep if timer["WakeSystem"] else boot, timer["NextElapseUSecMonotonic"]),
-        )
+        clocks = (0.0, timer["NextElapseUSecRealtime"]), (boot, timer["NextElapseUSecMonotonic"])
         due = [round(zero + micros / 1e6, 6) for zero, micros in clocks if micros not in _NEVER]
         last = timer["LastTriggerUSec"]
         found.append(
