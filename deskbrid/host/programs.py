@@ -53,6 +53,12 @@ def run(
     patience: float = waiting.PATIENCE,
 ) -> str:
     """What a short-lived tool prints."""
+    return run_raw(command, environment, stdin, patience).decode(errors="replace")
+
+
+def run_raw(
+    command: Sequence[str], environment: Mapping[str, str], stdin: str, patience: float
+) -> bytes:
     try:
         done = subprocess.run(
             command,
@@ -68,7 +74,7 @@ def run(
     if done.returncode:
         complaint = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise BackendError(f"{command[0]} failed: {complaint or f'status {done.returncode}'}")
-    return done.stdout.decode(errors="replace")
+    return done.stdout
 
 
 def inherited() -> dict[str, str]:

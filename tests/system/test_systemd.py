@@ -219,6 +219,17 @@ def test_the_journal(machine, client, scope):
     assert error in client.journal_query(scope=scope, since=int(began))["entries"]
 
 
+def test_a_message_cannot_pass_for_more_entries(machine, client):
+    text = "one\n\n__REALTIME_TIMESTAMP=1\nMESSAGE=two=2"
+    machine.root("logger", "--tag=lines", text)
+
+    def said():
+        entries = client.journal_query()["entries"]
+        return [entry["message"] for entry in entries if entry["identifier"] == "lines"]
+
+    becomes(said, [text])
+
+
 def test_bad_journal_queries(machine, client):
     for filters in ({"since": "--vacuum-time=1s"}, {"since": "today", "until": "yesterday"}):
         with pytest.raises(InvalidParams, match="since"):

@@ -1,11 +1,11 @@
 """The journal, through journalctl."""
 
 import contextlib
-import json
 import os
 import re
+from collections.abc import Iterator
 from functools import partial
-from typing import Any, Literal, TypedDict, get_args
+from typing import Literal, TypedDict, get_args
 
 from deskbrid import waiting
 from deskbrid.host import programs
@@ -20,13 +20,15 @@ from deskbrid.protocol.errors import (
 from deskbrid.services import Service
 
 Priority = Literal["emerg", "alert", "crit", "err", "warning", "notice", "info", "debug"]
+#: By field name. Of a repeated field, the first.
+Record = dict[bytes, bytes]
 
 MOST_ENTRIES = 10000
-_PRIORITIES = {str(level): name for level, name in enumerate(get_args(Priority))}
+_PRIORITIES = {b"%d" % level: name for level, name in enumerate(get_args(Priority))}
 # systemd's own remarks on a unit name it in the first two.
-_UNIT_FIELDS = ("USER_UNIT", "UNIT", "_SYSTEMD_USER_UNIT", "_SYSTEMD_UNIT")
-_VERDICT_FIELDS = ("JOB_RESULT", "UNIT_RESULT")
-_FIELDS = ("MESSAGE", "PRIORITY", "_PID", "SYSLOG_IDENTIFIER", *_UNIT_FIELDS, *_VERDICT_FIELDS)
+_UNIT_FIELDS = (b"USER_UNIT", b"UNIT", b"_SYSTEMD_USER_UNIT", b"_SYSTEMD_UNIT")
+_VERDICT_FIELDS = (b"JOB_RESULT", b"UNIT_RESULT")
+_FIELDS = (b"MESSAGE", b"PRIORITY", b"_PID", b"SYSLOG_IDENTIFIER", *_UNIT_FIELDS, *_VERDICT_FIELDS)
 _CONTROL = r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f-\x9f]"
 _PATIENCE = 15
 _LAST_LINES = 10
@@ -58,7 +60,7 @@ class Journal(Service):
     def last_words(self, scope: Scope, unit: str, pid: int, since: float) -> list[str]:
         """What a unit that has just failed logged; nothing if we may not read it."""
         recent = partial(self._records, _LAST_LINES, f"--since=@{since:.6f}")
-        records: list[dict[str, Any]] = []
+        records: list[Record] = []
 
         def has_verdict() -> bool:
             # journald may still be behind the signal that told us.
@@ -70,21 +72,21 @@ class Journal(Service):
             if pid and scope == "user":
                 # journald cannot tell the user unit of a process that has already gone.
                 records += recent(f"_PID={pid}")
-        entries = {record["__CURSOR"]: _entry(record) for record in records}.values()
+        entries = {record[b"__CURSOR"]: _entry(record) for record in records}.values()
         in_order = sorted(entries, key=lambda entry: entry["timestamp"])
         # They go into an error's message, which the command line prints as it is.
         return [re.sub(_CONTROL, " ", entry["message"][:500]) for entry in in_order[-_LAST_LINES:]]
 
-    def _records(self, tail: int, *selection: str) -> list[dict[str, Any]]:
+    def _records(self, tail: int, *selection: str) -> list[Record]:
         self.check()
         # Without --reverse, some releases give the first lines after --since, not the last.
         command = ["journalctl", "--quiet", "--all", "--reverse", f"--lines={tail}"]
-        command += ["--output=json", f"--output-fields={','.join(_FIELDS)}", *selection]
+        command += ["--output=export", f"--output-fields={b','.join(_FIELDS).decode()}", *selection]
         try:
-            output = programs.run(command, {"LC_ALL": "C"}, patience=_PATIENCE)
+            output = programs.run_raw(command, {"LC_ALL": "C"}, "", _PATIENCE)
         except BackendError as error:
             raise _explained(error) from None
-        return [json.loads(line) for line in reversed(output.split("\n")) if line]
+        return list(_exported(output))[::-1]
 
 
 def _whose(scope: Scope, unit: str | None) -> list[str]:
@@ -108,22 +110,33 @@ def _explained(error: BackendError) -> DeskbridError:
     return error
 
 
-def _text(value: Any) -> str:
-    """A field that is not plain text is a list of bytes; a repeated one, a list of values."""
-    if not isinstance(value, list):
-        return value or ""
-    if all(isinstance(item, int) for item in value):
-        return bytes(value).decode(errors="replace")
-    return _text(value[0])
+def _exported(output: bytes) -> Iterator[Record]:
+    """The Journal Export Format, which costs journalctl a third of what JSON does."""
+    record: Record = {}
+    start = 0
+    while (end := output.find(b"\n", start)) >= 0:
+        name, is_text, value = output[start:end].partition(b"=")
+        if not name:
+            yield record
+            record = {}
+        elif is_text:
+            record.setdefault(name, value)
+        else:
+            # The next 8 bytes give the size of a value that may hold anything.
+            start = end + 9
+            end = start + int.from_bytes(output[end + 1 : start], "little")
+            record.setdefault(name, output[start:end])
+        start = end + 1
 
 
-def _entry(record: dict[str, Any]) -> JournalEntry:
-    fields = {name: _text(record.get(name)) for name in _FIELDS}
+def _entry(record: Record) -> JournalEntry:
+    field = record.get
+    unit = next(filter(None, map(field, _UNIT_FIELDS)), b"")
     return {
-        "timestamp": int(record["__REALTIME_TIMESTAMP"]) / 1e6,
-        "priority": _PRIORITIES.get(fields["PRIORITY"]),
-        "unit": next(filter(None, map(fields.get, _UNIT_FIELDS)), None),
-        "identifier": fields["SYSLOG_IDENTIFIER"] or None,
-        "pid": int(fields["_PID"]) if fields["_PID"] else None,
-        "message": fields["MESSAGE"],
+        "timestamp": int(record[b"__REALTIME_TIMESTAMP"]) / 1e6,
+        "priority": _PRIORITIES.get(field(b"PRIORITY", b"")),
+        "unit": unit.decode(errors="replace") or None,
+        "identifier": field(b"SYSLOG_IDENTIFIER", b"").decode(errors="replace") or None,
+        "pid": int(field(b"_PID", 0)) or None,
+        "message": field(b"MESSAGE", b"").decode(errors="replace"),
     }
