@@ -26,6 +26,7 @@ Control = Literal[
 ]
 
 _NAME, _PATH = "org.mpris.MediaPlayer2", "/org/mpris/MediaPlayer2"
+_NO_TRACK = f"{_PATH}/TrackList/NoTrack"
 # It mirrors the last player that was used.
 _PROXY = f"{_NAME}.playerctld"
 _STATUSES = ("playing", "paused", "stopped", "unresponsive")
@@ -39,7 +40,7 @@ _ABILITIES = {
 }
 _TARGET_STATUSES = {"play": "playing", "pause": "paused", "stop": "stopped"}
 _LIST_SECONDS = 1
-_SEEK_SLACK_SECONDS, _LOADING_SECONDS = 0.25, 0.7
+_SEEK_SLACK_SECONDS, _LOADING_SECONDS, _EXACT_SECONDS = 0.25, 0.7, 0.25
 
 
 class Player(TypedDict):
@@ -92,8 +93,10 @@ class Players(Service):
 
         def changed() -> Player | None:
             with tolerating(*GONE, "NoReply", "ServiceUnknown"):
-                now = _player(remote, remote.get_all())
-                return now if has_happened(now) else None
+                now = _player(remote, latest := remote.get_all())
+                is_stopped = now["status"] == "stopped" != before["status"]
+                has_moved_on = is_stopped or _track(latest) != _track(properties)
+                return now if has_happened(now, has_moved_on) else None
             if action in ("play", "pause", "set_volume"):
                 raise BackendError(f"{before['player']} quit instead of {action}. Start it again.")
             # Some players quit once they have nothing left to play.
@@ -148,18 +151,21 @@ def _survey(remotes: dict[str, Remote]) -> list[tuple[Remote, Properties]]:
 
 def _ask(
     remote: Remote, properties: Properties, action: Control, amount: float
-) -> Callable[[Player], bool]:
-    """Make the request, and return the test of its effect."""
+) -> Callable[[Player, bool], bool]:
+    """Make the request, and return the test of its effect.
+
+    That takes the player as it is then, and whether it has left the track.
+    """
     before = _player(remote, properties)
     position, length = before["position"] or 0, before["length"] or math.inf
-
-    def has_moved_on(now: Player) -> bool:
-        is_same_track = all(now[key] == before[key] for key in ("url", "title", "length"))
-        return not is_same_track or now["status"] == "stopped" != before["status"]
-
     if action == "set_volume":
         remote.set("Volume", "d", amount / 100)
-        return lambda now: now["volume"] is not None and abs(now["volume"] - amount) <= 1
+        exact_until = waiting.briefly(_EXACT_SECONDS)
+        # Some players have steps of their own, but the old volume may be just as near.
+        return lambda now, _: (
+            now["volume"] is not None
+            and (abs(now["volume"] - amount) <= (0 if monotonic() < exact_until else 1))
+        )
     if action in ("seek", "set_position"):
         target = max(0, position + amount) if action == "seek" else amount
         if action == "set_position" and target > length:
@@ -170,7 +176,7 @@ def _ask(
         if action == "seek":
             # Not up to the target: some players always give their position as 0.
             remote.call("Seek", "x", round(amount * 1e6))
-        elif kind == "o":
+        elif kind == "o" and track != _NO_TRACK:
             remote.call("SetPosition", "ox", track, round(target * 1e6))
         else:
             remote.call("Seek", "x", round((target - position) * 1e6))
@@ -180,17 +186,17 @@ def _ask(
             played = (monotonic() - began) * speed if target > position else 0
             return _is_nearer((now["position"] or 0) - played, target, position)
 
-        return lambda now: has_moved_on(now) or has_arrived(now)
+        return lambda now, has_moved_on: has_moved_on or has_arrived(now)
     remote.call(action.title())
     if action in _TARGET_STATUSES:
-        return lambda now: now["status"] == _TARGET_STATUSES[action]
+        return lambda now, _: now["status"] == _TARGET_STATUSES[action]
     loaded_by = monotonic() + _LOADING_SECONDS
 
-    def has_skipped(now: Player) -> bool:
+    def has_skipped(now: Player, has_moved_on: bool) -> bool:
         if now["title"] not in (None, before["title"]):
             return True
         # A player may go back to the start of the same track, but looks so while it loads another.
-        return monotonic() > loaded_by and (has_moved_on(now) or (now["position"] or 0) < position)
+        return monotonic() > loaded_by and (has_moved_on or (now["position"] or 0) < position)
 
     return has_skipped
 
@@ -204,6 +210,12 @@ def _metadata(properties: Properties) -> Properties:
     metadata = properties.get("Metadata")
     is_sound = isinstance(metadata, dict) and all(isinstance(v, tuple) for v in metadata.values())
     return properties["Metadata"] if is_sound else {}
+
+
+def _track(properties: Properties) -> list[object]:
+    """Only the id tells a track from its repeat, but some players give every track the same."""
+    keys = "mpris:trackid", "xesam:url", "xesam:title", "mpris:length"
+    return list(map(_metadata(properties).get, keys))
 
 
 def _status(properties: Properties) -> str:

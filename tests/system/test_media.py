@@ -12,6 +12,8 @@ from tests.rigs.poll import becomes
 from tests.rigs.sandbox import Sandbox, end, stopped
 
 MPRIS, PATH = "org.mpris.MediaPlayer2", "/org/mpris/MediaPlayer2"
+#: A mock's properties, for its own code.
+STATE = f"self.props['{MPRIS}.Player']"
 
 
 @pytest.fixture(scope="module")
@@ -130,6 +132,29 @@ def test_playing_on_does_not_pass_for_a_seek(client, sloppy):
     sloppy.add_method(PATH, PROPERTIES, "GetAll", "s", "a{sv}", f"ret = {state}")
     with pytest.raises(BackendError, match="nothing changed"):
         client.mpris_control("seek", offset=2)
+
+
+def test_a_player_with_no_track_id_is_sought_by_distance(client, sloppy):
+    no_track = {"mpris:trackid": ("o", f"{PATH}/TrackList/NoTrack")}
+    sloppy.set(PATH, f"{MPRIS}.Player", Metadata=("a{sv}", no_track))
+    sloppy.add_properties(PATH, "", Position=("x", 10_000_000))
+    sloppy.add_method(PATH, "", "Seek", "x", code=f"{STATE}['Position'] += args[0]")
+    assert client.mpris_control("set_position", position=4)["position"] == 4
+
+
+def test_a_track_differs_from_its_repeat_only_by_its_id(client, sloppy):
+    repeat = "'mpris:trackid'] = dbus.ObjectPath('/repeat')"
+    sloppy.add_method(PATH, "", "Previous", code=f"{STATE}['Metadata'][{repeat}")
+    assert client.mpris_control("previous")["artists"] == ["Solo"]
+
+
+def test_the_old_volume_does_not_pass_for_one_a_percent_away(client, sloppy):
+    sloppy.set(PATH, f"{MPRIS}.Player", Volume=("d", 0.4))
+    # It changes only after it has once been seen unchanged.
+    sloppy.add_method(PATH, PROPERTIES, "Set", "ssv", code="self.coming = [args[2], 0.4]")
+    volume = "self.coming.pop() if getattr(self, 'coming', None) else 0.4"
+    sloppy.add_method(PATH, PROPERTIES, "GetAll", "s", "a{sv}", f"ret = {{'Volume': {volume}}}")
+    assert client.mpris_control("set_volume", volume=41)["volume"] == 41
 
 
 def test_a_player_that_quits_has_not_begun_to_play(client, sloppy):

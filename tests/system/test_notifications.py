@@ -152,9 +152,11 @@ def test_a_server_without_markup_gets_the_text_as_it_is(sandbox):
 
 def test_a_server_may_answer_an_unknown_id_with_an_error(sandbox):
     server = plain_server(PrivateBus(sandbox))
-    server.refuse(PATH, "", "CloseNotification", "u", "org.freedesktop.DBus.Error.Failed", "")
-    with pytest.raises(NotFound, match="No notification 9 is open"):
-        client_of_new_daemon(sandbox).notification_close(9)
+    client = client_of_new_daemon(sandbox)
+    for word in ("Failed", "InvalidArgs"):
+        server.refuse(PATH, "", "CloseNotification", "u", f"org.freedesktop.DBus.Error.{word}", "")
+        with pytest.raises(NotFound, match="No notification 9 is open"):
+            client.notification_close(9, timeout_ms=300)
 
 
 def test_the_history_is_bounded_and_can_be_cleared(sandbox):

@@ -67,7 +67,8 @@ class NotificationServer(Service):
         self._monitor.catch_up()
         asked = time.monotonic()
         # Most servers succeed for any id, and may tell only the app that sent the notification.
-        with tolerating("Failed", "InvalidId"):
+        # The specification has the others send an error, but does not name it.
+        with tolerating("Failed", "InvalidId", "InvalidArgs"):
             server.call("CloseNotification", "u", notification_id)
         if not waiting.wait_until(
             lambda: closed_at.get(notification_id, 0) > asked, waiting.briefly(_CLOSE_SECONDS)
