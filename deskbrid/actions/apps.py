@@ -63,8 +63,7 @@ class LaunchedApp(TypedDict):
 
 
 def _summary(app: Application) -> AppSummary:
-    text = app.main.text
-    return {"app_id": app.id, "name": text("Name"), "comment": text("Comment") or None}
+    return {"app_id": app.id, "name": app.name, "comment": app.main.text("Comment") or None}
 
 
 def _offered(catalogue: Catalogue, launcher: Launcher, hidden: bool) -> list[Application]:

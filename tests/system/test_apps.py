@@ -107,9 +107,14 @@ def test_the_list_is_what_a_menu_shows(apps):
     for name, line in everything.items():
         folder = apps.add(name, line).parent
     os.mkfifo(folder / "fifo.desktop")
+    for name, target in (("loop.desktop", "loop.desktop"), ("self", "."), ("lost", "nowhere")):
+        (folder / name).symlink_to(target)
     (folder / "binary.desktop").write_bytes(bytes(range(1, 256)))
     assert apps.ids() & everything.keys() == shown.keys()
     assert apps.ids(hidden=True) & everything.keys() == shown.keys() | hidden.keys()
+    assert "self-plain" not in apps.ids()
+    with pytest.raises(NotFound):
+        apps.client.apps_get("gone")
 
 
 def test_search_puts_names_before_descriptions(apps):

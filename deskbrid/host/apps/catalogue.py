@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from deskbrid import locations
@@ -20,6 +20,7 @@ _SUFFIX = ".desktop"
 
 class Application(NamedTuple):
     id: str
+    name: str
     path: str
     main: Group
     actions: dict[str, Group]
@@ -37,7 +38,7 @@ class Application(NamedTuple):
     def relevance(self, query: str) -> int:
         """0 unless every word of the query occurs."""
         wanted, text = " ".join(query.casefold().split()), self.main.text
-        names = [text("Name").casefold(), self.id.casefold(), self.id.casefold().split(".")[-1]]
+        names = [self.name.casefold(), self.id.casefold(), self.id.casefold().split(".")[-1]]
         described = [*names, text("GenericName").casefold(), text("Keywords").casefold()]
         anywhere = [*described, text("Comment").casefold(), text("Categories").casefold()]
         return (
@@ -60,28 +61,22 @@ class Catalogue(Service):
 
     def all(self) -> list[Application]:
         """By name."""
-        parsed: dict[str, tuple[object, Application | None]] = {}
-        by_id: dict[str, Application | None] = {}
-        for folder in _folders():
-            for app_id, path, status in _entry_files(folder, "", set()):
-                # The first of an id wins even if it is hidden: that is how users remove an app.
-                if app_id not in by_id:
-                    version = app_id, status.st_ino, status.st_ctime_ns, status.st_size
-                    known = self._parsed.get(path)
-                    app = known[1] if known and known[0] == version else _load(app_id, path)
-                    parsed[path], by_id[app_id] = (version, app), app
-        self._parsed = parsed
-        apps = [app for app in by_id.values() if app and _is_installed(app)]
-        return sorted(apps, key=lambda app: (app.main.text("Name").casefold(), app.id))
+        paths = _paths()
+        self._parsed = {
+            app_id: each for app_id, each in self._parsed.copy().items() if app_id in paths
+        }
+        apps = filter(None, map(self._installed, paths, paths.values()))
+        return sorted(apps, key=lambda app: (app.name.casefold(), app.id))
 
     def find(self, wanted: str) -> Application:
+        if (path := _paths().get(wanted)) and (exact := self._installed(wanted, path)):
+            return exact
         apps, short = self.all(), wanted.removesuffix(_SUFFIX).casefold()
         for matches in (
-            [app for app in apps if app.id == wanted],
             [app for app in apps if app.id + _SUFFIX == wanted],
             [app for app in apps if app.id.casefold() == short],
             [app for app in apps if app.id.casefold().endswith(f".{short}")],
-            [app for app in apps if app.main.text("Name").casefold() == short],
+            [app for app in apps if app.name.casefold() == short],
         ):
             if len(matches) > 1:
                 ids = [app.id for app in matches]
@@ -94,30 +89,47 @@ class Catalogue(Service):
         hint = did_you_mean(close, "apps.search finds one by what it does.")
         raise NotFound(f"No app {quote(wanted)} is installed. {hint}", nearest=close)
 
-
-def _folders() -> list[str]:
-    shared = os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
-    bases = [os.path.dirname(locations.data_folder()), *shared.split(":")]
-    return [os.path.join(base, "applications") for base in bases if os.path.isabs(base)]
-
-
-def _entry_files(
-    folder: str, prefix: str, visited: set[tuple[int, int]]
-) -> Iterator[tuple[str, str, os.stat_result]]:
-    names = []
-    with contextlib.suppress(OSError):
-        names = sorted(os.listdir(folder))
-    for name in names:
-        path = f"{folder}/{name}"
+    def _installed(self, app_id: str, path: str) -> Application | None:
         try:
             status = os.stat(path)
         except OSError:
-            continue
-        if name.endswith(_SUFFIX):
-            yield readable(prefix + name.removesuffix(_SUFFIX)), path, status
-        elif (identity := (status.st_dev, status.st_ino)) not in visited:
-            visited.add(identity)
-            yield from _entry_files(path, f"{prefix}{name}-", visited)
+            return None
+        version = path, status.st_ino, status.st_ctime_ns, status.st_size
+        known, app = self._parsed.get(app_id, (None, None))
+        if known != version:
+            self._parsed[app_id] = version, (app := _load(app_id, path))
+        if app and (program := app.main.text("TryExec")):
+            import shutil  # With its compressors, half a megabyte that a daemon at rest can spare.
+
+            return app if shutil.which(program) else None
+        return app
+
+
+def _paths() -> dict[str, str]:
+    """By id. The first of an id wins even if it is hidden: that is how users remove an app."""
+    shared = os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
+    paths: dict[str, str] = {}
+    for base in filter(
+        os.path.isabs, (os.path.dirname(locations.data_folder()), *shared.split(":"))
+    ):
+        _gather(os.path.join(base, "applications"), "", paths, set())
+    return paths
+
+
+def _gather(folder: str, prefix: str, paths: dict[str, str], visited: set[str]) -> None:
+    if (real := os.path.realpath(folder)) in visited:
+        return
+    visited.add(real)
+    with contextlib.suppress(OSError), os.scandir(folder) as found:
+        for entry in found:
+            # Only a link can fail here, and it must not hide the rest.
+            try:
+                if entry.name.endswith(_SUFFIX) and entry.is_file():
+                    paths.setdefault(readable(prefix + entry.name[: -len(_SUFFIX)]), entry.path)
+                elif entry.is_dir():
+                    _gather(entry.path, f"{prefix}{entry.name}-", paths, visited)
+            except OSError:
+                continue
 
 
 def _load(app_id: str, path: str) -> Application | None:
@@ -132,11 +144,5 @@ def _load(app_id: str, path: str) -> Application | None:
     if not is_app or main.flag("Hidden") or "\0" in text:
         return None
     actions = {name: groups.get(f"Desktop Action {name}") for name in main.items("Actions")}
-    return Application(app_id, path, main, {name: each for name, each in actions.items() if each})
-
-
-def _is_installed(app: Application) -> bool:
-    import shutil  # With its compressors, half a megabyte that a daemon at rest can spare.
-
-    program = app.main.text("TryExec")
-    return not program or shutil.which(program) is not None
+    present = {name: each for name, each in actions.items() if each}
+    return Application(app_id, main.text("Name"), path, main, present)

@@ -78,7 +78,7 @@ def _target(app: Application, given: str, *, takes_urls: bool) -> str:
 
 def _expanded(app: Application, words: Sequence[str], targets: Sequence[str]) -> list[str]:
     icon, target = app.main.text("Icon"), "".join(targets[:1])
-    values = {"%": "%", "c": app.main.text("Name"), "k": app.path, "i": icon, **_DEPRECATED}
+    values = {"%": "%", "c": app.name, "k": app.path, "i": icon, **_DEPRECATED}
     values |= dict.fromkeys("fFuU", target)
     command: list[str] = []
     for word in words:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 MAIN_GROUP = "Desktop Entry"
 
 _ESCAPES = {"s": " ", "n": "\n", "t": "\t", "r": "\r", "\\": "\\", ";": ";"}
+_ITEM = re.compile(r"(?:\\.|[^;\\])+")
 _LOCALE = re.compile(r"([^_.@]+)(_[^.@]+)?(?:\.[^@]*)?(@.+)?")
 
 
@@ -32,7 +33,8 @@ class Group:
         return self._values.get(key) in ("true", "1")
 
     def items(self, key: str) -> list[str]:
-        return list(map(_unescaped, re.findall(r"(?:\\.|[^;\\])+", self._values.get(key, ""))))
+        value = self._values.get(key)
+        return list(map(_unescaped, _ITEM.findall(value))) if value else []
 
 
 def parse(text: str, wanted_languages: Sequence[str]) -> dict[str, Group]:
