@@ -1,12 +1,10 @@
 """Which keys give which keysyms on GNOME, and the keymap to borrow for those that none gives."""
 
-import mmap
-import os
 from collections.abc import Iterable, Mapping, Sequence
 
 from deskbrid.backends.gnome.devices import CAPS_LOCK, NUM_LOCK, KeyState, KeyTable
 from deskbrid.backends.wayland.connection import Connection, Proxy
-from deskbrid.backends.wayland.seat import KEYBOARD
+from deskbrid.backends.wayland.seat_keymap import keymap_text
 from deskbrid.keyboard import keysyms
 from deskbrid.keyboard.keymap import Keymap, Stroke
 from deskbrid.protocol.errors import BackendError
@@ -22,38 +20,22 @@ _SENDABLE = range(9, 257)
 
 
 class SeatKeymap:
-    """The keymap that apps have, as Mutter tells any client with a keyboard."""
+    """The keymap that apps have, compiled anew only when it changes."""
 
     def __init__(self, wayland: Connection, seat: Proxy) -> None:
         self._wayland, self._seat = wayland, seat
-        self._serial, self._text = 0, b""
+        self._serial, self._text = 0, ""
         self._keymap: Keymap | None = None
 
     def at(self, serial: int) -> Keymap:
         """A serial of 0 says nothing about whether it has changed."""
         if not (self._keymap and serial and serial == self._serial):
-            if (text := self._fetch()) != self._text or not self._keymap:
-                self._keymap = Keymap.from_text(text.decode(errors="replace"), _SENDABLE)
+            if not (text := keymap_text(self._wayland, self._seat)):
+                raise BackendError("GNOME has not told its keymap. Try again.")
+            if text != self._text or not self._keymap:
+                self._keymap = Keymap.from_text(text, _SENDABLE)
             self._serial, self._text = serial, text
         return self._keymap
-
-    def _fetch(self) -> bytes:
-        texts = []
-
-        def on_keymap(_: int, descriptor: int, size: int) -> None:
-            with mmap.mmap(descriptor, size, mmap.MAP_PRIVATE, mmap.PROT_READ) as text:
-                texts.append(text[:].rstrip(b"\0"))
-            os.close(descriptor)
-
-        with self._wayland:
-            self._wayland.catch_up()
-            if self._seat.value("capabilities", 0) & KEYBOARD:
-                keyboard = self._seat.send("get_keyboard").on(keymap=on_keymap)
-                self._wayland.catch_up()
-                keyboard.send("release")
-        if not texts:
-            raise BackendError("GNOME has not told its keymap. Try again.")
-        return texts[-1]
 
 
 def _possible_layouts(keymap: Keymap, state: KeyState) -> Sequence[int]:

@@ -2,7 +2,7 @@
 
 import contextlib
 import string
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from deskbrid import waiting
 from deskbrid.backends.desktop import Desktop
@@ -28,10 +28,8 @@ class KWinReader(Compositor):
     missing_remedy = "Add a layout that has it."
     has_keymap_per_device = False
 
-    def __init__(
-        self, desktop: Desktop, keymap_text: Callable[[], str | None], layouts: KWinLayouts
-    ) -> None:
-        super().__init__(desktop, keymap_text)
+    def __init__(self, desktop: Desktop, layouts: KWinLayouts) -> None:
+        super().__init__(desktop, layouts.keymap_text)
         self.queues, self._layouts = self._apps, layouts
 
     def await_device(self, outlet: Outlet) -> None:

@@ -19,10 +19,10 @@ class KWinLayouts(KeyboardLayouts):
 
     def __init__(self, bus: Connection, keymap_text: Callable[[], str | None]) -> None:
         self._remote = Remote(bus, KWIN, "/Layouts", "org.kde.KeyboardLayouts")
-        self._keymap_text = keymap_text
+        self.keymap_text = keymap_text
 
     def layouts(self) -> Sequence[KeyboardLayout]:
-        text, active = self._keymap_text(), self.active()
+        text, active = self.keymap_text(), self.active()
         return [
             {
                 "index": index,

@@ -22,7 +22,8 @@ from deskbrid.backends.kde.script import KWIN
 from deskbrid.backends.kde.spectacle import SpectacleCapture
 from deskbrid.backends.kde.windows import KWinWindows
 from deskbrid.backends.sessions import Session
-from deskbrid.backends.wayland.recipe import Assembly, assemble, keymap_text
+from deskbrid.backends.wayland.recipe import Assembly, assemble
+from deskbrid.backends.wayland.seat_keymap import keymap_text
 from deskbrid.host import programs
 from deskbrid.host.bus.connection import Connection
 from deskbrid.host.bus.remote import THE_BUS, Remote
@@ -46,7 +47,8 @@ def attach(session: Session, observer: Observer, options: Options) -> Desktop:
         desktop.add(windows := KWinWindows(bus, made.monitors, observer))
         made.cleanup.callback(windows.stop)
         made.seat.focus = windows.focused_app
-        desktop.add(layouts := KWinLayouts(bus, partial(keymap_text, made)))
+        keymap = partial(keymap_text, made.monitors.wayland, made.seat.proxy)
+        desktop.add(layouts := KWinLayouts(bus, keymap))
         desktop.add(ScreenLocker(bus))
         granted = _GrantedParts(made, session, bus, windows, layouts, not options.prefers_uinput)
         desktop.is_alive = granted.follow_grant
@@ -117,7 +119,7 @@ class _GrantedParts:
 
     def _keyboard(self, device: FakeInput) -> ports.Port:
         xkb.library()
-        reader = KWinReader(self.made.desktop, partial(keymap_text, self.made), self.layouts)
+        reader = KWinReader(self.made.desktop, self.layouts)
         keyboard = FakeKeyboard(device, reader, self.made.seat)
         self._cleanup.callback(keyboard.close)
         return keyboard

@@ -2,8 +2,6 @@
 
 import contextlib
 import logging
-import mmap
-import os
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 
@@ -19,7 +17,8 @@ from deskbrid.backends.wayland.lock import LockerPrograms
 from deskbrid.backends.wayland.output_settings import OutputManagement
 from deskbrid.backends.wayland.outputs import WaylandMonitors
 from deskbrid.backends.wayland.pointer import VirtualPointer
-from deskbrid.backends.wayland.seat import KEYBOARD, Seat
+from deskbrid.backends.wayland.seat import Seat
+from deskbrid.backends.wayland.seat_keymap import keymap_text
 from deskbrid.backends.wayland.toplevels import ForeignToplevels
 from deskbrid.backends.wayland.xwayland import Xwayland
 from deskbrid.protocol.errors import NotSupported
@@ -129,7 +128,7 @@ def _add_devices(
             "" if is_on_seat else f"There is no virtual input protocol. {_NOT_ON_SEAT}"
         )
     if lacking and is_on_seat:
-        uinput.add_input(made.desktop, lambda: keymap_text(made))
+        uinput.add_input(made.desktop, lambda: keymap_text(made.monitors.wayland, made.seat.proxy))
     add_raw_input(made.cleanup, session, observer, options)
 
 
@@ -145,23 +144,3 @@ def add_raw_input(
             cleanup.callback(uinput.report_raw_input(observer))
         except NotSupported as error:
             log.warning("There will be no raw input events. %s", error.message)
-
-
-def keymap_text(made: Assembly) -> str | None:
-    texts = []
-
-    def on_keymap(_: int, descriptor: int, size: int) -> None:
-        with (
-            contextlib.suppress(OSError, ValueError),
-            mmap.mmap(descriptor, size, mmap.MAP_PRIVATE, mmap.PROT_READ) as text,
-        ):
-            texts.append(text[:].rstrip(b"\0").decode(errors="replace"))
-        os.close(descriptor)
-
-    with made.monitors.wayland as wayland:
-        wayland.catch_up()
-        if made.seat.proxy.value("capabilities", 0) & KEYBOARD:
-            keyboard = made.seat.proxy.send("get_keyboard").on(keymap=on_keymap)
-            wayland.catch_up()
-            keyboard.send("release")
-    return texts[-1] if texts else None
