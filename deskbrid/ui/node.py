@@ -12,6 +12,7 @@ from deskbrid.ui.bus import atspi
 
 if TYPE_CHECKING:
     from deskbrid.ui.bus.apps import App
+    from deskbrid.ui.bus.pipeline import Query
     from deskbrid.vision.text import Reading
 
 #: The least and the most.
@@ -58,6 +59,8 @@ class Node:
     names_a_field: bool = False
     #: What its ref stands for, where its path does not last.
     lasting_path: str = ""
+    #: How to ask for its extents, if it is only a run of the text at its path.
+    run_extents: "Query | None" = None
     is_sheet: bool = False
     #: `value` has only the start of its text.
     is_abridged: bool = False

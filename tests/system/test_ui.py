@@ -523,6 +523,7 @@ def test_webkit_has_its_page_in_another_process_and_no_elements_for_text(bench, 
         "post",
         "today",
     ]
+    assert client.ui_click(name="today")["bounds"]["width"] < 100
     field = client.ui_set_text("Oslo", name="Town")
     assert client.ui_get_text(ref=field["ref"]) == {"text": "Oslo", "source": "accessibility"}
     client.ui_select("Large", name="Size")

@@ -168,7 +168,8 @@ def bring_into_view(view: View, node: Node) -> None:
     app = view.reachable_app
 
     def has_moved() -> bool:
-        before, extents = node.bounds, atspi.area(app.ask_one(node.path, app.extents))
+        before = node.bounds
+        extents = atspi.area(app.ask_one(node.path, node.run_extents or app.extents))
         node.bounds = placement.to_desktop(placement.to_desktop(extents, node.shift), view.mapping)
         return node.bounds != before
 

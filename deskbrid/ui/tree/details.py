@@ -1,4 +1,4 @@
-"""What only some elements have: values, and other things to be named by."""
+"""What only some elements have: values, loose text, and other things to be named by."""
 
 from itertools import zip_longest
 
@@ -86,26 +86,29 @@ def _add_choices(app: Source, boxes: list[Node]) -> None:
         node.value = name
 
 
+def _may_hold_runs(node: Node) -> bool:
+    """A name or a value stands for the text, unless there are elements in it too."""
+    if not node.in_page or node.value is not None:
+        return False
+    if node.role in ("label", "statusbar"):
+        return not node.name
+    return node.role in _AROUND_TEXT and bool(node.children or not node.name)
+
+
 def add_loose_text(app: Source, nodes: list[Node]) -> None:
     """Firefox and WebKit have no element for a run of text. It is in that of the box around it."""
     if app.toolkit.is_chromium or app.toolkit.is_qt:
         return
-    boxes = [
-        node
-        for node in nodes
-        if node.in_page and node.value is None
-        if (node.role in _AROUND_TEXT and (node.children or not node.name))
-        or (node.role in ("label", "statusbar") and not node.name)
-    ]
     runs = []
-    for box, text in app.ask_each(boxes, atspi.text_up_to(-1)):
+    for box, text in app.ask_each(list(filter(_may_hold_runs, nodes)), atspi.text_up_to(-1)):
         start, embedded, box.children = 0, box.children, []
         for piece, child in zip_longest((text or "").split(atspi.EMBEDDED), embedded):
             if piece and piece.strip():
                 run = Node(box.path, box.bits, parent=box, in_document=True)
                 run.name = app.toolkit.unpadded(piece)
                 run.lasting_path, run.is_offscreen = f"{box.path}#{start}", box.is_offscreen
-                runs.append((run, atspi.extents_of_text(start, len(piece), app.toolkit.origin)))
+                run.run_extents = atspi.extents_of_text(start, len(piece), app.toolkit.origin)
+                runs.append((run, run.run_extents))
                 box.children.append(run)
             start += len(piece or "") + 1
             box.children += [child] if child else []
