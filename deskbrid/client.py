@@ -60,7 +60,10 @@ class Client(ActionMethods):
         return parsed(line)
 
     def start(self, action: str, /, **params: object) -> str:
-        """Run an action as a job, and return its id for `jobs_get` at once."""
+        """Run an action as a job, and return its id for `jobs_get` at once.
+
+        Its job.finished waits for `next_event`. Past 4,096 unread events the oldest are dropped.
+        """
         return cast(str, self.call(action, **params, **{"async": True})["job_id"])
 
     def next_event(self, timeout: float | None = None) -> Event:

@@ -69,11 +69,12 @@ class Link:
 
     def receive_line(self) -> bytearray:
         """The next reply or event. Blocks for as long as the socket's timeout allows."""
-        while not (line := self._unread.line()):
-            self._receive_more()
+        line = self._unread.line()
+        while not line:
+            line = self._unread.line(self._receive_more())
         return line
 
-    def _receive_more(self) -> None:
+    def _receive_more(self) -> bytes:
         try:
             received = self.socket.recv(1 << 16)
         except (TimeoutError, BlockingIOError):
@@ -82,7 +83,7 @@ class Link:
             received = b""
         if not received:
             raise self._lost()
-        self._unread.data += received
+        return received
 
     def _lost(self) -> DaemonUnreachable:
         return DaemonUnreachable(f"The connection to the daemon on {self.path} is closed.")

@@ -15,7 +15,7 @@ from deskbrid.policy.audit import AuditLog
 from deskbrid.policy.rights import Caller
 from deskbrid.protocol import codec
 from deskbrid.protocol.decoding import decode, salvage_id
-from deskbrid.protocol.errors import InternalError, InvalidParams, PermissionDenied
+from deskbrid.protocol.errors import DeskbridError, InternalError, InvalidParams, PermissionDenied
 from deskbrid.protocol.request import id_of, reply
 from deskbrid.running.performer import Performer
 from deskbrid.services import Services
@@ -62,4 +62,6 @@ class Dispatcher:
 
     def line(self, outcome: object, given_id: object = None) -> Iterable[bytes]:
         made_id = f"{self._id_prefix}-{next(self._numbers)}" if given_id is None else ""
+        if made_id and not isinstance(outcome, DeskbridError):
+            return codec.with_envelope(outcome, made_id)
         return codec.pieces(reply(outcome, given_id, made_id))

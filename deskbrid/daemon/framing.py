@@ -9,6 +9,7 @@ from deskbrid.protocol.codec import Unread
 from deskbrid.protocol.errors import InvalidParams
 
 _NEXT_LINE_MS = 500
+_BRACE, _LONE_BRACE = ord("{"), len(b"{    \r\n")
 _LONGEST = limits.REQUEST_BYTES + len(b"\n")
 
 
@@ -27,29 +28,37 @@ class Requests:
         while self._is_within_a_line:
             self._line()
         while request := self._line():
-            if request.startswith(codecs.BOM_UTF8):
-                del request[: len(codecs.BOM_UTF8)]
-            if len(request) <= len(b"    { \r\n") and request.strip() == b"{":
-                self._add_members(request)
+            if request[0] != _BRACE or len(request) <= _LONE_BRACE:
+                request = self._tidied(request)
             if len(request) > _LONGEST or self._is_within_a_line:
                 raise InvalidParams(
                     f"The request is longer than the limit of {limits.REQUEST_BYTES >> 20} MiB.",
                     limit="request_bytes",
                     value=limits.REQUEST_BYTES,
                 )
-            if request and not request.isspace():
-                del request[len(request) - request.endswith(b"\n") :]
+            if request:
+                for ending in b"\n\r":
+                    if request[-1] == ending:
+                        del request[-1]
                 return request
         return None
 
+    def _tidied(self, line: bytearray) -> bytearray:
+        """This copies it, which a line that needs nothing is spared."""
+        line = line.removeprefix(codecs.BOM_UTF8).lstrip()
+        if line.rstrip() == b"{":
+            self._add_members(line)
+        return line
+
     def _line(self, longest: int = _LONGEST) -> bytearray:
         """Or what has come of it, at the end of input or once it is too long."""
-        unread = self._unread
-        while not (line := unread.line()):
+        unread, self._is_within_a_line = self._unread, False
+        line = unread.line() if unread.data else None
+        while not line:
             self._is_within_a_line = len(unread.data) > longest
-            if self._is_within_a_line or not self._receive():
-                return unread.take(len(unread.data))
-        self._is_within_a_line = False
+            if self._is_within_a_line or not (received := self._connection.recv(1 << 16)):
+                return unread.rest()
+            line = unread.line(received)
         return line
 
     def _add_members(self, request: bytearray) -> None:

@@ -19,10 +19,9 @@ class NotSent(DaemonUnreachable):
 class Connection(Link):
     def next_line(self, call: Call, until: float | None = None) -> bytearray | None:
         """The next reply or event, not parsed. None if there is none by then."""
-        while not (line := self._unread.line()):
-            if not call.wait(self.socket.fileno(), until):
-                return None
-            self._receive_more()
+        line = self._unread.line()
+        while not line and call.wait(self.socket.fileno(), until):
+            line = self._unread.line(self._receive_more())
         return line
 
     def _lost(self) -> DaemonUnreachable:

@@ -1,5 +1,6 @@
 """`@action`: one typed function declares an action for the daemon and for every client."""
 
+import functools
 import importlib
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -42,6 +43,12 @@ class Action:
     acts_as: str = ""
     #: A parameter that, if given, stands in for the desktop. The handler gets None for its parts.
     instead_of_desktop: str = ""
+
+    @functools.cached_property
+    def may_change(self) -> bool:
+        """If not, no request for it is a change."""
+        implied = (ACTIONS[param.implies] for param in self.params.values() if param.implies)
+        return bool(self.inner) or any(each.effect != "read" for each in (self, *implied))
 
     @property
     def description(self) -> str:
@@ -177,7 +184,7 @@ def condition(name: str, *, acts_as: str, **more: Any) -> Callable[[Handler], Ha
 def find_action(name: object) -> Action:
     if not isinstance(name, str):
         raise InvalidParams('A request needs "type", an action\'s name. actions.list names them.')
-    if name not in ACTIONS:
+    if name not in ACTIONS.homes:
         close = nearest(name, ACTIONS)
         hint = did_you_mean(close, "actions.list names them all.")
         raise InvalidParams(f"There is no action {quote(name)}. {hint}", nearest=close)

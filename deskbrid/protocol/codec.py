@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 #: How an event's line begins, and what stands around the data of a reply that is ok.
 EVENT = b'{"type":"event"'
-_OK, _AFTER_DATA = b'{"type":"response","status":"ok","data":', b',"request_id":'
+_OK, _AFTER_DATA = '{"type":"response","status":"ok","data":', ',"request_id":'
 
 _LONG_TEXT = 4096
 # A piece stays in the processor's cache, and other threads get their turn between two.
@@ -31,14 +31,14 @@ def encode(message: object) -> bytes:
     return b"".join(pieces(message))
 
 
-def pieces(message: object) -> "Iterable[bytes]":
+def pieces(message: object, before: str = "", after: str = "") -> "Iterable[bytes]":
     """Its line, to be sent while the rest is made. A short line is one piece.
 
     `json` escapes a character at a time and lets no other thread run. So long texts and lists are
     set aside, and encoded a piece at a time.
     """
     aside: list[Iterable[bytes]] = []
-    frame = _utf8(to_json(_set_aside(message, aside)) + "\n")
+    frame = _utf8(f"{before}{to_json(_set_aside(message, aside))}{after}\n")
     return _filled(frame, aside) if aside else (frame,)
 
 
@@ -52,11 +52,12 @@ def _set_aside(message: "Any", aside: "list[Iterable[bytes]]") -> "Any":
         return message
     frame = message.copy()
     for key, value in frame.items():
-        if (kind := type(value)) is dict:
+        if (kind := type(value)) is str:
+            if len(value) > _LONG_TEXT:
+                frame[key] = _MARK
+                aside.append(_text_pieces(value))
+        elif kind is dict:
             frame[key] = _set_aside(value, aside)
-        elif kind is str and len(value) > _LONG_TEXT:
-            frame[key] = _MARK
-            aside.append(_text_pieces(value))
         elif kind is list and len(value) > _RECORDS_A_PIECE:
             frame[key] = _MARK
             # Now, since this can fail, and half a line must not have been sent by then.
@@ -104,10 +105,15 @@ def _escaped(text: str) -> bytes:
     return data
 
 
+def with_envelope(data: object, made_id: str) -> "Iterable[bytes]":
+    """The usual reply: it is ok, and its request had no id."""
+    return pieces(data, _OK, f'{_AFTER_DATA}"{made_id}"}}')
+
+
 def bare_data(reply: bytearray) -> memoryview | None:
-    """The JSON of the data, not parsed, if the reply is ok. Its request must have had no id."""
-    if reply.startswith(_OK):
-        return memoryview(reply)[len(_OK) : reply.rindex(_AFTER_DATA)]
+    """The JSON of such a reply's data, not parsed. None if it is an error."""
+    if reply.startswith(_OK.encode()):
+        return memoryview(reply)[len(_OK) : reply.rindex(_AFTER_DATA.encode())]
     return None
 
 
@@ -118,19 +124,22 @@ class Unread:
         self.data = bytearray()
         self._searched = 0
 
-    def line(self) -> bytearray | None:
-        """Takes the next line, with its newline, if all of it has come."""
-        if (end := self.data.find(b"\n", self._searched) + 1) > 0:
-            return self.take(end)
-        self._searched = len(self.data)
-        return None
+    def line(self, received: bytes = b"") -> bytearray | None:
+        """Adds what was received. Takes the next line, with its newline, if all of it has come."""
+        data = self.data
+        data += received
+        if not (end := data.find(b"\n", self._searched) + 1):
+            self._searched = len(data)
+            return None
+        self._searched = 0
+        if 2 * end < len(data):
+            line = data[:end]
+            del data[:end]
+            return line
+        self.data = data[end:]
+        del data[end:]
+        return data
 
-    def take(self, count: int) -> bytearray:
-        taken, self._searched = self.data, 0
-        if 2 * count < len(taken):
-            taken = taken[:count]
-            del self.data[:count]
-        else:
-            self.data = taken[count:]
-            del taken[count:]
-        return taken
+    def rest(self) -> bytearray:
+        rest, self.data, self._searched = self.data, bytearray(), 0
+        return rest

@@ -56,8 +56,11 @@ def _check_depth(request: dict[str, Any]) -> None:
 
 
 def decode(line: bytearray) -> dict[str, Any]:
+    """The line must not begin with white space."""
     try:
-        request = STRICT_JSON.decode(line.decode())
+        request, end = STRICT_JSON.raw_decode(text := line.decode())
+        if text[end:].strip():
+            raise json.JSONDecodeError("Extra data", text, end)
     except UnicodeDecodeError as error:
         raise InvalidParams(f"The request is not UTF-8, at byte {error.start}.") from None
     except json.JSONDecodeError as error:

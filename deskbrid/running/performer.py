@@ -72,8 +72,10 @@ class Performer(ConnectionService):
                 f"{action.name} failed with {kind}. The daemon's log has the details."
             )
         # A job and a batch's steps have entries of their own.
-        has_acted = request.changes_by_itself and (error or not request.is_async)
-        if has_acted or (isinstance(error, PermissionDenied) and "results" not in error.details):
+        is_change = action.may_change and request.changes_by_itself
+        if (is_change and (error or not request.is_async)) or (
+            isinstance(error, PermissionDenied) and "results" not in error.details
+        ):
             self.record(request, error, monotonic() - started)
         return outcome
 
@@ -102,7 +104,7 @@ class Performer(ConnectionService):
         return action.handler(*injected, **request.values)
 
     def _begin(self, request: Request, interruption: waiting.Interruption) -> None:
-        if not _is_stopped_by_pause(request):
+        if not (request.action.may_change and _is_stopped_by_pause(request)):
             return waiting.begin(request.timeout_ms, interruption)
         pauses = self._pause.count
 

@@ -54,7 +54,7 @@ class _Interfaces(contextlib.ExitStack):
     def compare(self, name, request, mark, runs):
         """The JSON of the data must hold `mark`. The parameter `text` goes by standard input."""
         params = dict(request)
-        action, page = params.pop("type"), self.agent.use
+        action = params.pop("type")
         words = [f"--{key}={value}".replace("=True", "") for key, value in params.items()]
         if text := params.get("text", "").encode():
             words = ["-"]
@@ -72,7 +72,7 @@ class _Interfaces(contextlib.ExitStack):
 
         def agent():
             """Of a long result, the first page."""
-            return page("call", action=action, params=params)
+            return self.agent.use("call", action=action, params=params)
 
         results = bare(), client(), json.loads(command()), json.loads(script())
         assert all(mark in json.dumps(data) for data in results)

@@ -27,6 +27,12 @@ def error_of(reply, code="invalid_params"):
     return reply["error"]
 
 
+def test_a_line_ending_is_no_part_of_the_complaint(bare_daemon):
+    wire = bare_daemon.wire()
+    assert "Unterminated string" in wire.ask(b'{"type": "ping\r\n')["error"]["message"]
+    assert "Extra data" in wire.ask(b' {"type": "ping"} {}\n')["error"]["message"]
+
+
 def test_replies_come_in_order_and_echo_the_id(wire):
     ids = ["a", 0, 2.5, "ż\ud800"]
     for given in ids:

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from deskbrid.protocol import codec
+from deskbrid.protocol.request import reply
 
 ALPHABETS = {
     "plain": "abc+/=",
@@ -32,6 +33,13 @@ def test_a_long_list_is_encoded_as_json_would(count):
     assert json.loads(codec.encode(message)) == message
 
 
+def test_the_usual_reply_is_the_same_as_any_other():
+    data = {"results": [reply("é" * 5000, None, "1")]}
+    line = bytearray().join(codec.with_envelope(data, "a-1"))
+    assert line == codec.encode(reply(data, None, "a-1"))
+    assert json.loads(bytes(codec.bare_data(line))) == data
+
+
 def test_a_short_line_is_one_write_and_a_long_one_is_never_whole():
     assert len(list(codec.pieces({"text": "a" * 60_000}))) == 1
     assert max(map(len, codec.pieces({"text": "a" * 4_000_000}))) < 200_000
@@ -43,7 +51,6 @@ def test_lines_are_the_same_however_they_arrive():
     stream, unread, found = b"".join(lines), codec.Unread(), []
     while stream:
         count = chance.choice((1, 7, 5000))
-        unread.data += stream[:count]
-        stream = stream[count:]
-        found += iter(unread.line, None)
+        line, stream = unread.line(stream[:count]), stream[count:]
+        found += [line, *iter(unread.line, None)] if line else []
     assert found == lines
