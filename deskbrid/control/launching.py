@@ -81,6 +81,8 @@ def launch(
 ) -> Window:
     """The app's new window, once it has the focus."""
     known = {window["id"] for window in windows.windows()}
+    process = programs.launch(command, environment, workdir)
+    until = waiting.deadline(_LAUNCH_PATIENCE)
 
     def is_offspring(window: Window) -> bool:
         with contextlib.suppress(OSError):
@@ -94,20 +96,17 @@ def launch(
                 return control.focus(windows, its[0])
         # Status 0 may be a launcher that handed over to a running instance.
         elif process.returncode:
-            said = last_words()
             raise BackendError(
                 f"{quote(command[0])} ended with status {process.returncode} and opened no window. "
-                + (f"It said: {said}" if said else "To see why, run it with terminal.create."),
+                "To see why, run it with terminal.create.",
                 exit_code=process.returncode,
             )
         elif waiting.remaining(until):
             waiting.checkpoint()
         return None
 
-    with programs.launching(command, environment, workdir) as (process, last_words):
-        until = waiting.deadline(_LAUNCH_PATIENCE)
-        if window := waiting.wait_until(focused_window, until):
-            return window
+    if window := waiting.wait_until(focused_window, until):
+        return window
     raise timed_out(
         f"{quote(command[0])} started, but no window of {quote(app_ids[0])} appeared in time.",
         pid=process.pid,

@@ -2,11 +2,9 @@
 
 import contextlib
 import os
-import select
 import subprocess
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import BinaryIO
 
 from deskbrid import waiting
 from deskbrid.host import scopes
@@ -32,10 +30,6 @@ _PRIVATE_PREFIXES = (
 )
 #: Qt and Chromium decide as they start whether to offer an accessibility tree.
 WITH_TREE = {"QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1", "ACCESSIBILITY_ENABLED": "1"}
-_LAST_BYTES, _LAST_WORDS_MS = 1000, 1000
-# Reads an app's stderr for as long as the app lives. A pipe to the daemon would break when the
-# daemon ends, and a file would grow without bound. cat takes over if someone kills every tail.
-_LISTENER = ("sh", "-c", f"tail -c {_LAST_BYTES} || exec cat >/dev/null")
 
 
 def require(program: str, package: str) -> None:
@@ -88,40 +82,34 @@ def start(
     environment: Mapping[str, str],
     workdir: str | None,
     *,
-    streams: Mapping[int, int],
+    stream: int = subprocess.DEVNULL,
     prepare: Callable[[], None] | None = None,
 ) -> "subprocess.Popen[bytes]":
-    """Start a program in a session of its own, with exactly this environment.
-
-    `streams` has a descriptor for each of 0, 1 and 2 that is not to be /dev/null.
-    """
+    """Start a program in a session of its own, with exactly this environment."""
     with _starting(command):
         return subprocess.Popen(
             command,
             cwd=_folder(workdir),
             env=environment,
-            stdin=streams.get(0, subprocess.DEVNULL),
-            stdout=streams.get(1, subprocess.DEVNULL),
-            stderr=streams.get(2, subprocess.DEVNULL),
+            stdin=stream,
+            stdout=stream,
+            stderr=stream,
             start_new_session=True,
             preexec_fn=prepare,
         )
 
 
 def launch(
-    command: Sequence[str],
-    environment: Mapping[str, str],
-    workdir: str | None,
-    streams: Mapping[int, int] | None = None,
+    command: Sequence[str], environment: Mapping[str, str], workdir: str | None
 ) -> "subprocess.Popen[bytes]":
     """Start an app so that it outlives the daemon."""
     environment = {**inherited(), **environment}
     if manager := scopes.manager():
         require("systemd-run", "systemd")
         with _starting(command):
-            process = scopes.start(manager, command, environment, _folder(workdir), streams or {})
+            process = scopes.start(manager, command, environment, _folder(workdir))
     else:
-        process = start(command, environment, workdir, streams=streams or {})
+        process = start(command, environment, workdir)
 
     def reap() -> None:
         process.wait()
@@ -129,36 +117,6 @@ def launch(
 
     threading.Thread(target=reap, name=f"reap-{process.pid}", daemon=True).start()
     return process
-
-
-@contextlib.contextmanager
-def launching(
-    command: Sequence[str], environment: Mapping[str, str], workdir: str | None
-) -> Iterator[tuple["subprocess.Popen[bytes]", Callable[[], str]]]:
-    """A launched app, and a function for the end of its stderr once it has ended."""
-    with contextlib.ExitStack() as ours:
-        with contextlib.ExitStack() as theirs:
-            said, stderr = map(theirs.enter_context, _pipe())
-            ending, kept = _pipe()
-            ours.enter_context(ending)
-            theirs.enter_context(kept)
-            process = launch(command, environment, workdir, {2: stderr.fileno()})
-            with waiting.apart():
-                launch(_LISTENER, {"PATH": os.defpath}, "/", {0: said.fileno(), 1: kept.fileno()})
-        yield process, lambda: _last_words(ending)
-
-
-def _pipe() -> tuple[BinaryIO, BinaryIO]:
-    reading, writing = os.pipe()
-    return open(reading, "rb", 0), open(writing, "wb", 0)
-
-
-def _last_words(ending: BinaryIO) -> str:
-    """They never come if a process that the app left behind still has its stderr."""
-    arrival = select.poll()
-    arrival.register(ending, select.POLLIN)
-    words = ending.read(_LAST_BYTES) if arrival.poll(_LAST_WORDS_MS) else b""
-    return words.decode(errors="replace").strip()
 
 
 def _folder(workdir: str | None) -> str:

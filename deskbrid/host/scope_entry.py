@@ -7,15 +7,12 @@ import sys
 
 
 def main() -> None:
-    command, environment, folder, streams = marshal.loads(sys.stdin.buffer.read())
+    command, environment, folder = marshal.loads(sys.stdin.buffer.read())
     # A successful exec closes this copy, which is how the daemon learns of it.
     report = os.dup(0)
     nothing = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 2):
         os.dup2(nothing, stream)
-    for stream, descriptor in streams.items():
-        os.dup2(descriptor, stream)
-        os.set_inheritable(descriptor, False)
     # Python ignores these, and would pass that on.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)

@@ -34,17 +34,12 @@ def manager_of(cgroups: str, uid: int) -> str | None:
 
 
 def start(
-    option: str,
-    command: Sequence[str],
-    environment: Mapping[str, str],
-    folder: str,
-    streams: Mapping[int, int],
+    option: str, command: Sequence[str], environment: Mapping[str, str], folder: str
 ) -> "subprocess.Popen[bytes]":
     """Returns once the program runs, with the pid that it keeps. OSError if it cannot be run.
 
     Some releases of systemd-run expand a `$` in arguments, and none says whether its exec worked.
-    So it starts scope_entry.py, which takes the command from a socket. `streams` has a descriptor
-    for each of 0, 1 and 2 that is not to be /dev/null.
+    So it starts scope_entry.py, which takes the command from a socket.
     """
     ours, theirs = socket.socketpair()
     with ours:
@@ -60,12 +55,10 @@ def start(
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=theirs.fileno(),
-                pass_fds=list(streams.values()),
                 start_new_session=True,
             )
         variables = {os.fsencode(k): os.fsencode(v) for k, v in environment.items()}
-        words = list(map(os.fsencode, command))
-        order = marshal.dumps((words, variables, os.fsencode(folder), dict(streams)))
+        order = marshal.dumps((list(map(os.fsencode, command)), variables, os.fsencode(folder)))
         try:
             _check(_exchange(ours, order))
         except BaseException:

@@ -1,13 +1,11 @@
 """Choosing a systemd manager, and the hand-over from systemd-run to the app."""
 
 import os
-import signal
 
 import pytest
 
 from deskbrid import BackendError
-from deskbrid.host import programs, scopes
-from tests.rigs.poll import becomes
+from deskbrid.host import scopes
 
 USER = "/user.slice/user-1000.slice"
 
@@ -42,7 +40,7 @@ def test_the_app_keeps_the_pid_and_systemd_run_never_sees_its_words(systemd_run,
     systemd_run(EXEC)
     script = 'echo $$ "$0" "$A" $PWD $(ls /proc/self/fd) $(grep SigIgn /proc/$$/status) > seen'
     command, environment = ["sh", "-c", script, "${HOME} -é"], {"A": "b", "PATH": os.defpath}
-    process = scopes.start("--user", command, environment, str(tmp_path), {})
+    process = scopes.start("--user", command, environment, str(tmp_path))
     assert process.wait() == 0
     seen, ignored = (tmp_path / "seen").read_text().split(" SigIgn: ")
     assert seen == f"{process.pid} ${{HOME}} -é b {tmp_path} 0 1 2 3"
@@ -50,26 +48,13 @@ def test_the_app_keeps_the_pid_and_systemd_run_never_sees_its_words(systemd_run,
     assert "HOME" not in (tmp_path / "systemd-run.words").read_text()
 
 
-@pytest.mark.parametrize("manager", [None, "--user"])
-def test_an_app_s_last_words_are_kept_and_it_can_say_more_later(systemd_run, monkeypatch, manager):
-    systemd_run(EXEC)
-    monkeypatch.setattr(scopes, "manager", lambda: manager)
-    chatter = "seq 100000 >&2 && ls /proc/self/fd >/dev/stderr && exit 3"
-    with programs.launching(["sh", "-c", chatter], {}, "/") as (process, last_words):
-        becomes(lambda: process.returncode, 3)
-        assert last_words().endswith("\n100000\n0\n1\n2\n3")
-    with programs.launching(["sh", "-c", f"kill -STOP $$; {chatter}"], {}, "/") as (process, _):
-        pass
-    becomes(lambda: process.send_signal(signal.SIGCONT) or process.returncode, 3)
-
-
 def test_a_missing_program_is_an_error(systemd_run):
     systemd_run(EXEC)
     with pytest.raises(FileNotFoundError):
-        scopes.start("--user", ["--version"], {}, "/", {})
+        scopes.start("--user", ["--version"], {}, "/")
 
 
 def test_a_refusal_by_systemd_is_passed_on(systemd_run):
     systemd_run("echo Failed to connect to bus >&2; exit 1")
     with pytest.raises(BackendError, match="Failed to connect to bus"):
-        scopes.start("--user", ["true"], {}, "/", {})
+        scopes.start("--user", ["true"], {}, "/")

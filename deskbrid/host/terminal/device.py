@@ -55,7 +55,7 @@ class Device:
             command,
             {**inherited, "TERM": "xterm-256color", **environment},
             cwd,
-            streams=dict.fromkeys(range(3), self._program_end),
+            stream=self._program_end,
             prepare=_take_terminal,
         )
 
