@@ -86,9 +86,6 @@ class Players(Service):
             raise NotSupported(
                 f"{before['player']} does not offer {action} now. Open something in it first."
             )
-        owner = remote.peer.name
-        with tolerating("NameHasNoOwner"):
-            (owner,) = remote.connection.bus.call("GetNameOwner", "s", owner)
         has_happened = _ask(remote, properties, action, amount)
 
         def changed() -> Player | None:
@@ -102,7 +99,12 @@ class Players(Service):
             # Some players quit once they have nothing left to play.
             return {**before, "status": "stopped", "position": None}
 
+        if after := changed():
+            return after
         # A well-known name would be followed for good, and each run of a player can have its own.
+        owner = remote.peer.name
+        with tolerating("NameHasNoOwner"):
+            (owner,) = remote.connection.bus.call("GetNameOwner", "s", owner)
         source = Remote(remote.connection, remote.peer._replace(name=owner), _PATH, PROPERTIES)
         with source.listen("PropertiesChanged", lambda _: waiting.wake()):
             if after := remote.connection.wait_until(changed, waiting.PATIENCE):
