@@ -15,7 +15,7 @@ from deskbrid.host.bus.errors import Peer, translate
 from deskbrid.host.bus.remote import THE_BUS, Remote
 from deskbrid.host.notifications import markup
 from deskbrid.protocol.errors import BackendError, InvalidParams, NotFound, NotSupported
-from tests.rigs.buses import Mock, PrivateBus
+from tests.rigs.buses import PROPERTIES, Mock, PrivateBus
 from tests.rigs.poll import PATIENCE, becomes, until
 from tests.rigs.sandbox import end, stopped
 
@@ -90,8 +90,9 @@ def test_what_would_make_the_bus_hang_up_is_refused(bus, echo):
 
 
 def test_more_objects_than_a_bus_lets_calls_wait(bus, echo):
-    start(bus).add_properties(PATH, "", Here=("b", True))
-    paths = [*(f"/gone/{number}" for number in range(1000)), PATH]
+    busy = "time.sleep(0.3); ret = {'Here': True}"
+    start(bus).add_method(PATH, PROPERTIES, "GetAll", "s", "a{sv}", busy)
+    paths = [PATH, *(f"/gone/{number}" for number in range(200))]
     assert echo.get_all_of(paths, NAME) == {PATH: {"Here": True}}
 
 
