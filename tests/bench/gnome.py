@@ -41,7 +41,7 @@ def rows(report):
 def rows_at_4k(report):
     with GnomeDesktop(size="3840x2160") as desktop, Daemon(desktop) as daemon:
         line = _fill_screen(desktop, client := daemon.client(), Apps(desktop, client))
-        _screenshot(report, desktop, client, line, "PNG at 4K, every row changed")
+        _screenshot(report, desktop, client, line, "PNG at 4K, every row changed", runs=3)
 
 
 def _fill_screen(desktop, client, apps):
@@ -62,7 +62,7 @@ def _gdbus(desktop, count):
     return theirs
 
 
-def _screenshot(report, desktop, client, line, name):
+def _screenshot(report, desktop, client, line, name, runs=15):
     desktop.start_portal()("yes")
     answered = MatchRule(type="signal", interface=f"{_PORTAL}.Request", member="Response")
 
@@ -88,4 +88,4 @@ def _screenshot(report, desktop, client, line, name):
             )
         )
 
-    scenes.png(report, desktop, client, name, "the portal", portal, paint, 2, 1.5)
+    scenes.png(report, desktop, client, name, "the portal", portal, paint, 2, 1.5, runs)

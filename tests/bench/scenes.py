@@ -53,7 +53,7 @@ def typing(report, client, app, name, peer_name, peer, text, target, runs=6, **o
     )
 
 
-def png(report, desktop, client, name, peer_name, peer, change, target, most_bytes):
+def png(report, desktop, client, name, peer_name, peer, change, target, most_bytes, runs=15):
     """`peer` writes peer.png in the desktop's folder. `change` alters the screen."""
     ours, colors = desktop.folder / "ours.png", itertools.cycle((0xFF0000, 0x00FF00))
 
@@ -63,7 +63,7 @@ def png(report, desktop, client, name, peer_name, peer, change, target, most_byt
     def before():
         change(next(colors))
 
-    report(name, peer_name, ours=shoot, peer=peer, before=before, target=target, runs=15)
+    report(name, peer_name, ours=shoot, peer=peer, before=before, target=target, runs=runs)
     becomes(lambda: differing_box(Image.open(shoot()["path"]), desktop.screen()), None)
     if most_bytes:
         growth = os.path.getsize(ours) / os.path.getsize(desktop.folder / "peer.png")
