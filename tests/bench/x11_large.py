@@ -92,6 +92,7 @@ def _windows(report, desktop, client, count):
         peer=search,
         target=2,
         runs=20,
+        peer_runs=2,
     )
     shared = report, desktop
     _there_and_back(

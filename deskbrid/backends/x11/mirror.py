@@ -160,13 +160,7 @@ class Mirror:
             self._follow_client_list()
             self._read_workspaces()
         self._refresh_stale_windows()
-        active = self.root["_NET_ACTIVE_WINDOW"].number
-        alters_all = not self._root_news <= _FREQUENT_PROPERTIES
-        for window in self.managed.values():
-            is_focused = window.xid == active
-            was_focused = bool(window.record and window.record["is_focused"])
-            if alters_all or is_focused != was_focused or window in self._stale:
-                window.record = None if window.is_furniture else self._describe(window, is_focused)
+        self._rewrite_records()
         self._stale, self._root_news = set(), set()
         self.windows = [each.record for each in reversed(self.managed.values()) if each.record]
         self.x.announce(partial(self._observer.workspaces_are, self.workspaces))
@@ -215,6 +209,16 @@ class Mirror:
                     del under_way[window]
                 except Refused:
                     del under_way[window], self.managed[window.xid]
+
+    def _rewrite_records(self) -> None:
+        active = self.root["_NET_ACTIVE_WINDOW"].number
+        alters_all = not self._root_news <= _FREQUENT_PROPERTIES
+        for window in self.managed.values() if self._root_news else self._stale:
+            is_focused = window.xid == active
+            was_focused = bool(window.record and window.record["is_focused"])
+            is_outdated = alters_all or is_focused != was_focused or window in self._stale
+            if is_outdated and self.managed.get(window.xid) is window:
+                window.record = None if window.is_furniture else self._describe(window, is_focused)
 
     def _describe(self, window: ManagedWindow, is_focused: bool) -> Window:
         frame = self._dialect.frame_of(window)
