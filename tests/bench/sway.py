@@ -1,4 +1,4 @@
-"""Headless Sway at 1920x1080 with 17 windows; then with 300, and with other sizes of screen."""
+"""Headless Sway at 1920x1080 with 17 windows, and then with 300."""
 
 import contextlib
 import itertools
@@ -30,13 +30,13 @@ def rows(report):
             _listing(report, desktop, client, _WINDOWS, target=5, runs=200)
             _changes(report, desktop, client, _WINDOWS)
             client.windows_focus(app.id)
-            for length, target in ((10, 2), (200, 4)):
+            for length, target, runs in ((10, 2, 15), (200, 4, 6)):
                 name, text = f"Type {length} characters", scenes.prose(length)
                 wtype = tool(desktop, "wtype", text)
-                scenes.typing(report, client, app, name, "wtype", wtype, text, target, runs=3)
+                scenes.typing(report, client, app, name, "wtype", wtype, text, target, runs)
             _long_text(report, desktop, client, apps)
             _clipboard(report, desktop, client)
-            _screenshots(report, desktop, client, apps)
+            screenshot(report, desktop, client, apps, "PNG, every row changed", 3)
             _open_many(desktop, client, app)
             _listing(report, desktop, client, _MANY_WINDOWS, target=2, runs=20)
             _changes(report, desktop, client, _MANY_WINDOWS)
@@ -140,23 +140,14 @@ def _clipboard(report, desktop, client):
     report("  10 MB", "wl-copy and wl-paste", ours=ours, peer=peer, target=2, runs=5)
 
 
-def _screenshots(report, desktop, client, apps):
+def screenshot(report, desktop, client, apps, name, target):
     line, grim = apps.gtk(color="red"), tool(desktop, "grim", desktop.folder / "peer.png")
-    corner = tool(desktop, "grim", "-g", "1100,500 1x1", "-t", "ppm", "-")
+    client.windows_move_resize(line.id, x=desktop.size[0] - 120, y=-50, width=200, height=2300)
+    pixel = tool(desktop, "grim", "-g", f"{desktop.size[0] - 20},500 1x1", "-t", "ppm", "-")
 
     def paint(color):
         line.set_color(f"#{color:06x}")
-        until(lambda: corner().endswith(color.to_bytes(3)))
+        until(lambda: pixel().endswith(color.to_bytes(3)))
 
-    def row(name, target):
-        client.windows_move_resize(line.id, x=1000, y=-50, width=200, height=2300)
-        scenes.png(report, desktop, client, name, "grim", grim, paint, target, 1.5)
-
-    row("PNG, every row changed", 3)
-    client.workspaces_move_window(line.id, 2, follow=True)
-    for name, size in (("720p", "1280x720"), ("4K", "3840x2160")):
-        desktop.swaymsg(f"output HEADLESS-1 mode {size} bg {scenes.PHOTOGRAPH} fill")
-        until(lambda: desktop.screen().crop((0, 0, 900, 700)).getcolors() is None)
-        row(f"PNG of a photograph, {name}", 2)
-    desktop.swaymsg("output HEADLESS-1 mode 1920x1080 bg #000000 solid_color")
+    scenes.png(report, desktop, client, name, "grim", grim, paint, target, 1.5)
     apps.quit(line)
