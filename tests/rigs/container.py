@@ -9,6 +9,7 @@ import subprocess
 import zlib
 from pathlib import Path
 
+from tests.rigs.cache import CACHE
 from tests.rigs.daemon import Daemon
 from tests.rigs.poll import until
 from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON, Sandbox
@@ -17,7 +18,6 @@ USER = "tester"
 #: The daemon answers only its own user and root.
 UID = os.getuid() or 1000
 AS_ROOT = ["sudo", "-n"] if os.getuid() else []
-_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "deskbrid-tests"
 SYSTEMD = "systemd,systemd-sysv,dbus,dbus-user-session,libpam-systemd"
 # The kernel is the host's, so nothing in here may put it to sleep.
 _MASKED = (
@@ -44,8 +44,8 @@ def _on_host(*command):
 
 def debian_root(name, packages, *options, release="trixie"):
     """A folder with these packages in it, which is made once and never changed."""
-    root = _CACHE / f"{name}-{zlib.crc32(repr((release, packages, options)).encode()):08x}"
-    _CACHE.mkdir(parents=True, exist_ok=True)
+    root = CACHE / f"{name}-{zlib.crc32(repr((release, packages, options)).encode()):08x}"
+    CACHE.mkdir(parents=True, exist_ok=True)
     with open(f"{root}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not root.exists():

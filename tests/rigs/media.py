@@ -1,7 +1,9 @@
 """A real notification server, sound server and media player."""
 
+import subprocess
 import wave
 
+from tests.rigs.cache import kept
 from tests.rigs.poll import until
 
 NOTIFICATIONS = "org.freedesktop.Notifications"
@@ -37,16 +39,28 @@ def start_dunst(bus):
     return bus.serve(NOTIFICATIONS, "dunst", "-config", config)
 
 
+def _unpacked_pulseaudio():
+    """To install it would remove the PipeWire that most desktops play through."""
+    release = subprocess.getoutput("dpkg-query -Wf '${Version}' pulseaudio-utils")
+    script = 'apt-get -qq download "pulseaudio=$0" && dpkg -x pulseaudio_*.deb .'
+    command = "sh", "-c", script, release
+    return kept("pulseaudio", release, lambda to: subprocess.run(command, cwd=to, check=True))
+
+
 def start_pulseaudio(sandbox, **sinks):
     """With a null sink for each name and description, and no way to reach real hardware."""
+    usr = _unpacked_pulseaudio() / "usr"
+    (modules,), (core,) = usr.glob("lib/pulse-*/modules"), usr.glob("lib/*/pulseaudio")
     server = sandbox.start(
-        *("pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no"),
+        *(usr / "bin/pulseaudio", f"--dl-search-path={modules}"),
+        *("-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no"),
         *("--realtime=no", "--high-priority=no", "--load=module-native-protocol-unix"),
         *(
             f"--load=module-null-sink sink_name={name} "
             f"""sink_properties='device.description="{description}"'"""
             for name, description in sinks.items()
         ),
+        env={"LD_LIBRARY_PATH": f"{core}:{modules}"},
     )
     until(lambda: sandbox.run("pactl", "info", check=False).returncode == 0)
     return server

@@ -3,15 +3,13 @@
 A driver connects, prints the revision and the tools, and then makes one call for each line.
 """
 
-import fcntl
-import hashlib
 import json
-import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from tests.rigs.cache import kept
 from tests.rigs.mcp import Caller
 
 _HERE = Path(__file__).parent
@@ -25,16 +23,11 @@ REVISIONS = {
 
 
 def _installed(pins, *command):
-    key = hashlib.sha256(sys.version.encode() + pins.read_bytes()).hexdigest()[:12]
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "deskbrid-sdks", key)
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "installed").open("a") as done:
-        fcntl.flock(done, fcntl.LOCK_EX)
-        if not os.fstat(done.fileno()).st_size:
-            shutil.copy(pins, folder)
-            subprocess.run(command, cwd=folder, check=True)
-            done.write("yes")
-    return folder
+    def install(folder):
+        shutil.copy(pins, folder)
+        subprocess.run(command, cwd=folder, check=True)
+
+    return kept("sdk", sys.version + pins.read_text(), install)
 
 
 def _driver(name):
