@@ -12,6 +12,8 @@ CHECKOUT = Path(__file__).parents[2]
 #: Debian's, which has the oldest libraries that we support, and GTK.
 SYSTEM_PYTHON = "/usr/bin/python3"
 DESKBRID = [SYSTEM_PYTHON, str(CHECKOUT / "deskbrid.py")]
+# A run that is told to end must still close its sandboxes, whose processes the signal misses.
+signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 class Sandbox(contextlib.ExitStack):
