@@ -75,6 +75,7 @@ def test_dead_keys_stay_literal(desktop, client, apps):
     becomes(app.text, "^a`e~n'c\"u^e")
 
 
+@pytest.mark.slow_on("sway", "gnome")
 def test_characters_outside_the_keymap_reach_a_slow_app(desktop, client, apps):
     app, before = apps.gtk(ms_per_event=20), desktop.keymap()
     type_text(client, OUTSIDE)
@@ -100,7 +101,7 @@ def test_a_slow_page_has_the_text_before_the_reply(client, apps):
     assert int(until(lambda: app.text().partition(".")[2])) / 1000 <= replied
 
 
-@pytest.mark.slow_on("gnome", "kwin")
+@pytest.mark.slow_on("gnome", "kwin", "gtk")
 @pytest.mark.parametrize("kind", ["gtk", "xterm"])
 def test_text_waits_for_an_app_that_stalls(daemon, client, apps, kind):
     app, text = getattr(apps, kind)(), OUTSIDE * 4
@@ -112,7 +113,7 @@ def test_text_waits_for_an_app_that_stalls(daemon, client, apps, kind):
     becomes(app.text, text)
 
 
-@pytest.mark.slow_on("gnome", "kwin")
+@pytest.mark.slow_on("openbox", "gnome", "kwin")
 def test_many_short_calls_into_a_terminal(client, apps):
     terminal = apps.xterm()
     for _ in range(50):

@@ -274,6 +274,7 @@ every_task = pytest.mark.parametrize("each", TASKS, ids=lambda each: each.__name
 
 
 @every_task
+@pytest.mark.slow_on("writer_saves_a_text_with_a_table", "calc_sums_cells_among_billions")
 @pytest.mark.timeout(120 * SLOWNESS)
 def test_task(each, desktop, daemon):
     perform(each, desktop, daemon)

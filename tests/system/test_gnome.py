@@ -327,6 +327,7 @@ def test_layouts_that_change_while_a_keymap_is_borrowed(desktop, client, apps):
     becomes(app.text, "日zy")
 
 
+@pytest.mark.slow_on("gnome")
 def test_a_desktop_past_the_largest_texture_does_not_crash_the_shell(desktop):
     with type(desktop)("8000x64") as wide, Daemon(wide) as daemon:
         wide.add_monitor()

@@ -80,6 +80,7 @@ def test_typing_is_exact_or_refused_whole(desktop, client, open_app):
     becomes(app.text, "abc Def")
 
 
+@pytest.mark.slow_on("gnome")
 def test_the_pointer_on_a_scaled_second_monitor(desktop, client, open_app):
     desktop.add_monitor()
     monitor = client.monitor_set_scale(client.monitor_list()[1]["name"], 1.5)
@@ -127,6 +128,7 @@ def test_screenshots_through_the_portal_leave_no_file(desktop, client, open_app)
     assert not list(desktop.home.rglob("*creenshot*.png"))
 
 
+@pytest.mark.slow_on("gnome")
 def test_the_next_login_brings_the_rest_by_itself(desktop, client):
     with client.events("desktop.*", timeout=4 * PATIENCE) as events:
         desktop.stop_server()

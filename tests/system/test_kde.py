@@ -128,6 +128,7 @@ def test_as_a_plasma_session_starts_it_with_a_socket_activated_daemon_from_a_ven
             assert client.windows_close(terminal["id"])["closed"]
 
 
+@pytest.mark.slow
 def test_the_grant_outlasts_an_upgrade_of_python():
     with OwnKdeDesktop() as desktop:
 

@@ -34,10 +34,14 @@ def client(desktop, daemon):
     ("scale", "rotation", "x"),
     [
         (1.5, "normal", -800),
-        (2, "left", -450),
         *(
-            pytest.param(*each, 1280, marks=pytest.mark.slow_on("gnome", "kwin"))
-            for each in [(1.25, "normal"), (1, "right"), (1, "inverted")]
+            pytest.param(*each, marks=pytest.mark.slow_on("gnome", "kwin"))
+            for each in [
+                (1.25, "normal", 1280),
+                (2, "left", -450),
+                (1, "right", 1280),
+                (1, "inverted", 1280),
+            ]
         ),
     ],
 )
@@ -124,6 +128,7 @@ def test_long_text_never_ends_a_stalled_app(desktop, client, apps):
     becomes(app.text, text)
 
 
+@pytest.mark.slow_on("kwin")
 @pytest.mark.not_on("labwc", reason="Only its pid tells the focused app from the others")
 def test_another_app_that_has_stalled_holds_up_no_text(desktop, client, apps):
     bystander, app = apps.gtk(), apps.gtk()
@@ -135,6 +140,7 @@ def test_another_app_that_has_stalled_holds_up_no_text(desktop, client, apps):
     becomes(app.text, "pasted żółw\nŻÓŁW")
 
 
+@pytest.mark.slow_on("kwin")
 @pytest.mark.not_on("labwc", "gnome", "gnome_48", reason="It takes pids and data control")
 def test_a_clipboard_manager_is_not_taken_for_the_app(desktop, daemon, apps):
     app, seen = apps.gtk(color="white"), desktop.folder / "seen"
@@ -149,6 +155,7 @@ def test_a_clipboard_manager_is_not_taken_for_the_app(desktop, daemon, apps):
             pasting.result()
 
 
+@pytest.mark.slow_on("kwin")
 def test_names_never_become_part_of_a_command(desktop, client, apps):
     app, other = apps.gtk(NASTY + "\nsecond line", app_id=NASTY), apps.gtk()
     for action in ("focus", "minimize", "restore", "fullscreen", "restore"):
@@ -173,6 +180,7 @@ def test_a_move_by_someone_else_is_an_event(desktop, client, apps):
         assert next_event(events, "window.changed", fields=["geometry"])["window_id"] == app.id
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_a_stopped_compositor_does_not_keep_the_daemon_from_ending(desktop, daemon, client):
     client.windows_list()
     with stopped(desktop.server):
@@ -196,6 +204,7 @@ def test_a_stopped_compositor_is_an_error_in_time(desktop, client, apps):
     assert desktop.paste() == b"kept"
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 @pytest.mark.parametrize(
     "environment",
     [
@@ -219,6 +228,7 @@ def test_the_desktop_is_found_and_apps_get_its_variables(desktop, environment):
             client.windows_close(window["id"])
 
 
+@pytest.mark.slow_on("gnome", "kwin")
 def test_the_compositor_restarts(desktop, daemon, client):
     old = Apps(desktop, client).gtk()
     with client.events("desktop.*", timeout=PATIENCE) as events:

@@ -14,7 +14,7 @@ from tests.rigs.sdks import REVISIONS, Sdk
 
 TEXT = "Grüße, мир, 日本語 😀"
 # The first test of each SDK installs it.
-pytestmark = [pytest.mark.timeout(600), pytest.mark.slow_on("python1", "typescript1")]
+pytestmark = [pytest.mark.timeout(600), pytest.mark.slow_on("python1", "python2", "typescript1")]
 
 
 def over_http(sandbox, name, port):
