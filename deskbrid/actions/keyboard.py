@@ -33,7 +33,8 @@ def _check_aim(desktop: Desktop, gestures: Gestures, window: Window | None) -> N
 
 
 def _pid_in_front(desktop: Desktop) -> int | None:
-    with contextlib.suppress(NotSupported):
+    """Keys can be sent even where windows cannot be listed."""
+    with contextlib.suppress(NotSupported, BackendError):
         return next((w["pid"] for w in desktop.part(Windows).windows() if w["is_focused"]), None)
     return None
 

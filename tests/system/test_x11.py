@@ -13,7 +13,7 @@ from deskbrid import BackendError, Client, NotFound, NotSupported, PermissionDen
 from tests.rigs.apps import Apps
 from tests.rigs.daemon import Daemon, next_event
 from tests.rigs.pictures import RED, box_of, differing_box
-from tests.rigs.poll import becomes, until
+from tests.rigs.poll import PATIENCE, becomes, until
 from tests.rigs.sandbox import CHECKOUT, SYSTEM_PYTHON, end, stopped
 from tests.rigs.x11 import X11Desktop
 
@@ -72,6 +72,15 @@ _HEIR = f"""{_A_CLIENT}
 root.change_property(atom("_NET_SUPPORTING_WM_CHECK"), 33, 32, [window.id])
 ready()
 signal.pause()
+"""
+_KEY_READER = f"""{_A_CLIENT}
+window.change_attributes(event_mask=1)
+window.map()
+window.set_input_focus(0, 0)
+ready()
+while (event := display.next_event()).type != 2:
+    pass
+print(chr(display.keycode_to_keysym(event.detail, 0)))
 """
 # As xscreensaver 6.17 does. The real one refuses to lock for root.
 _XSCREENSAVER = f"""{_A_CLIENT}
@@ -381,6 +390,15 @@ def test_with_only_wmctrl_and_xdotool():
             becomes(first.text, "plain")
             with pytest.raises(NotSupported, match="x11-utils"):
                 daemon.client().windows_maximize(first.id)
+
+
+def test_the_tools_type_without_a_window_manager():
+    with X11Desktop(manager=None) as desktop:
+        app = desktop.start(SYSTEM_PYTHON, "-c", _KEY_READER, stdout=subprocess.PIPE)
+        assert app.stdout.readline()
+        with patched(desktop, "sys.modules['Xlib'] = None") as daemon:
+            daemon.client().input_keyboard("type", text="k")
+        assert app.communicate(timeout=PATIENCE)[0] == b"k\n"
 
 
 def test_a_wrong_cookie_is_explained():
