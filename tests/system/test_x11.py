@@ -466,6 +466,19 @@ def test_a_dead_managers_window_id_is_taken_by_an_app():
             client.windows_list()
 
 
+def test_a_withdrawn_windows_new_title_leaves_workspace_ids_alone():
+    with running(manager="i3") as (desktop, client, apps):
+        xid = apps.gtk().window["native_id"]
+        desktop.run("xdotool", "windowunmap", xid)
+        becomes(client.windows_list, [])
+        for name in ("mail", "web"):
+            desktop.run("i3-msg", "workspace", name)
+            becomes(lambda: [each["name"] for each in client.workspaces_list()], [name])
+        before = client.workspaces_list()
+        desktop.run(SYSTEM_PYTHON, "-c", _SET_TITLE, xid, "_NET_WM_NAME", "STRING", input=b"New")
+        assert client.workspaces_list() == before
+
+
 def test_a_shaded_window_can_be_minimised(shared):
     desktop, client, apps = shared
     app = apps.gtk()

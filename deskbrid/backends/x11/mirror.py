@@ -22,6 +22,7 @@ from deskbrid.protocol.geometry import monitor_showing
 from deskbrid.protocol.records import Monitor, Rect, Window, Workspace
 
 _CHECK = "_NET_SUPPORTING_WM_CHECK"
+_CHECK_PROPERTIES = (_CHECK, "_NET_WM_NAME")
 _MANAGER_PROPERTIES = {_CHECK, "_NET_SUPPORTED", "I3_SOCKET_PATH"}
 # These change often, and alter the record of no window but the focused one.
 _FREQUENT_PROPERTIES = {"_NET_CLIENT_LIST", "_NET_ACTIVE_WINDOW", "_NET_CURRENT_DESKTOP"}
@@ -114,7 +115,7 @@ class Mirror:
             is_wanted = self._dialect.reads_wm_state or atom != x.atom("WM_STATE")
             if window.properties.changed(atom) and is_wanted:
                 self._stale.add(window)
-        elif atom in (x.atom(_CHECK), x.atom("_NET_WM_NAME")):
+        elif change.window == self.root[_CHECK].number and atom in map(x.atom, _CHECK_PROPERTIES):
             self.root.changed(x.atom(_CHECK))
 
     def _on_configure(self, change: Message) -> None:
