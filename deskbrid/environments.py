@@ -13,6 +13,12 @@ def all_pids() -> list[int]:
     return [int(name) for name in os.listdir("/proc") if name.isdigit()]
 
 
+def all_pids_then_newcomers() -> Iterator[int]:
+    """For finding who holds a descriptor, which may pass to a new child during the search."""
+    yield from (first := all_pids())
+    yield from sorted(set(all_pids()).difference(first))
+
+
 def about(pid: int, file_name: str) -> str:
     """A file in /proc; empty if the process hides it or has gone."""
     with contextlib.suppress(OSError), open(f"/proc/{pid}/{file_name}", "rb") as file:

@@ -1,11 +1,12 @@
 """Which process holds which pipe or socket."""
 
 import contextlib
+import itertools
 import os
 import stat
 from collections.abc import Iterator
 
-from deskbrid.environments import all_pids
+from deskbrid.environments import all_pids_then_newcomers
 
 
 def _open_files(pid: int | None) -> Iterator[tuple[str, str]]:
@@ -33,10 +34,5 @@ def reader_of(pipe: int, likeliest: int | None) -> int | None:
             return any(os.lstat(link).st_mode & stat.S_IRUSR for link in links)
         return False
 
-    def candidates() -> Iterator[int | None]:
-        yield likeliest
-        yield from (first := all_pids())
-        # wl-paste hands the pipe to a new child.
-        yield from sorted(set(all_pids()).difference(first))
-
-    return next(filter(reads, candidates()), None)
+    # wl-paste hands the pipe to a new child.
+    return next(filter(reads, itertools.chain([likeliest], all_pids_then_newcomers())), None)

@@ -1,11 +1,11 @@
 """wlroots compositors tell of no screen lock, but a locker is their client only while it locks."""
 
-import glob
 import time
+from collections.abc import Iterator
 
 from deskbrid.backends.ports import ScreenLock
 from deskbrid.backends.wayland.backlog import client_sockets
-from deskbrid.environments import about
+from deskbrid.environments import about, all_pids_then_newcomers
 from deskbrid.host.descriptors import sockets_of
 
 _LOCKERS = ("swaylock", "gtklock", "hyprlock", "waylock")
@@ -31,7 +31,8 @@ class LockerPrograms(ScreenLock):
         return is_locked
 
 
-def _lockers() -> list[int]:
+def _lockers() -> Iterator[int]:
     """On any desktop. A packager's wrapper may add to the name."""
-    pids = (int(folder.removeprefix("/proc/")) for folder in glob.iglob("/proc/[0-9]*"))
-    return [pid for pid in pids if about(pid, "comm").lstrip(".").startswith(_LOCKERS)]
+    # swaylock -f forks once it has locked, and a miss would stand until the clients change.
+    pids = all_pids_then_newcomers()
+    return (pid for pid in pids if about(pid, "comm").lstrip(".").startswith(_LOCKERS))
