@@ -56,6 +56,7 @@ def type_text(
 
 def _await_page(pages: quiet.Pages, sent: str) -> None:
     if not pages.catch_up(len(sent), waiting.deadline(_PAGE_PATIENCE)):
+        waiting.stop_if_interrupted()
         raise timed_out("The page is still working through its keys.")
 
 
