@@ -64,7 +64,8 @@ def png(report, desktop, client, name, peer_name, peer, change, target, most_byt
         change(next(colors))
 
     report(name, peer_name, ours=shoot, peer=peer, before=before, target=target, runs=runs)
-    becomes(lambda: differing_box(Image.open(shoot()["path"]), desktop.screen()), None)
+    # KWin blends its windows' corners anew for each picture, and they take dozens to settle.
+    becomes(lambda: differing_box(Image.open(shoot()["path"]), desktop.screen()), None, 180)
     if most_bytes:
         growth = os.path.getsize(ours) / os.path.getsize(desktop.folder / "peer.png")
         report.at_most("  its size", growth, most_bytes, f"x {peer_name}'s")
