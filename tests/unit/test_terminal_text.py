@@ -80,6 +80,12 @@ def test_dropping_old_output_leaves_no_fragment(excess):
         ("sh\x1b[?1049h\x1b[Hvim\r\nvim\x1b[?1049l!", ["sh!", "", ""]),
         ("\x1b7a\x1b8b\x1b[2;2H\x1b8c", ["c", "", ""]),
         ("ab\x1bEc", ["ab", "c", ""]),
+        ("a\x0eqx", ["aqx", "", ""]),
+        ("\x1b)0\x0eq\x0fq\x1b[!p\x0eq", ["─qq", "", ""]),
+        ("abcdef\x1b7\x1b[3H\x1b8g", ["abcdef", "g", ""]),
+        ("a\x1b[?1048h\x1b[3H\x1b[?1048lb", ["ab", "", ""]),
+        ("a\x1b7\x1b[?47h\x1b[3H\x1b7\x1b[?47l\x1b8b", ["ab", "", ""]),
+        ("a\x1b[?1049h\x1b(0\x1b[?1049lq", ["aq", "", ""]),
         ("a\x1b[Ib\x1b[2Zc", ["c    b", "", ""]),
         ("\x1b[?6h\x1b[2da", ["", "a", ""]),
         ("\x1b[2;3r\x1b[?6h\x1b[9;2Ha", ["", "", " a"]),
@@ -107,6 +113,14 @@ def test_a_tab_stops_at_the_edge_of_a_screen_that_has_shrunk():
     screen.resize(2, 6)
     screen.feed("\tab")
     assert screen.lines() == ["     a", "b"]
+
+
+def test_the_cursor_comes_back_to_its_line_on_a_screen_that_has_shrunk():
+    screen = Screen(4, 6, print)
+    screen.feed("1\r\n2\r\n3\x1b[?1049h\x1b[H")
+    screen.resize(2, 6)
+    screen.feed("\x1b[?1049l!")
+    assert screen.lines() == ["2", "3!"]
 
 
 controls = st.builds(

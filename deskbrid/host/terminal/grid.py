@@ -10,15 +10,20 @@ from pyte.screens import Char, wcwidth
 
 _MOST_JOINED = 16
 
+#: A column, a line, the character set in use, the two sets, and whether lines count from a margin.
+_Saved = tuple[int, int, int, str, str, bool]
+
 _cell = functools.lru_cache(1024)(Char)
 
 
 class Grid(pyte.Screen):
+    _saved: _Saved
+
     def reset(self) -> None:
         super().reset()
-        self._saved = 0, 0, 0, self.g0_charset, self.g1_charset, False
-        #: The usual screen and its cursor, while the alternate one shows.
-        self._behind: tuple[dict[int, Any], int, int] | None = None
+        self.soft_reset()
+        #: While the alternate screen shows: the usual one, its cursor's line and its saved place.
+        self._behind: tuple[dict[int, Any], int, _Saved] | None = None
 
     @property
     def region(self) -> tuple[int, int]:
@@ -117,21 +122,24 @@ class Grid(pyte.Screen):
         self.cursor.x = [x, *ahead[: abs(count)]][-1]
 
     def save_cursor(self) -> None:
-        """A terminal has one saved place, where pyte has a stack."""
+        """Each of the two screens has one saved place, where pyte has a stack."""
         charsets = self.charset, self.g0_charset, self.g1_charset
         self._saved = self.cursor.x, self.cursor.y, *charsets, DECOM in self.mode
 
     def restore_cursor(self) -> None:
         x, y, self.charset, self.g0_charset, self.g1_charset, is_relative = self._saved
         (self.mode.add if is_relative else self.mode.discard)(DECOM)
-        self.cursor.x = x
         self._move_to(y)
+        self.cursor.x = min(x, self.columns)  # A wrap that was due is due again.
 
     def soft_reset(self) -> None:
         self.margins, self.cursor.hidden = None, False
         self.mode = (self.mode | {DECAWM}) - {IRM, DECOM}
         self.shift_in()
+        # pyte starts with line drawing as the second set, so a stray Ctrl+N would garble the rest.
         self.define_charset("B", "(")
+        self.define_charset("B", ")")
+        self._saved = 0, 0, 0, self.g0_charset, self.g1_charset, False
 
     def delete_lines(self, count: int | None = None) -> None:
         # pyte moves up only the lines that it has stored.
@@ -147,15 +155,14 @@ class Grid(pyte.Screen):
 
     def show_alternate(self, is_shown: bool) -> None:
         if is_shown:
-            self._behind = self._behind or (dict(self.buffer), self.cursor.x, self.cursor.y)
+            self._behind = self._behind or (dict(self.buffer), self.cursor.y, self._saved)
             self.buffer.clear()
         elif self._behind:
-            (lines, x, y), self._behind = self._behind, None
+            (lines, y, self._saved), self._behind = self._behind, None
             # The terminal may have become smaller meanwhile.
             lost = max(0, y + 1 - self.lines)
             self.buffer.clear()
             self.buffer.update({row - lost: line for row, line in lines.items() if row >= lost})
-            self.cursor.x, self.cursor.y = min(x, self.columns), y - lost
 
     def fit(self, rows: int, cols: int) -> None:
         self.margins = None

@@ -20,7 +20,7 @@ _SEQUENCES = re.compile(rf"(\x1b{AFTER_ESCAPE})")
 _FAR_REACHING = re.compile(rf"(\x1b(?!\[[0-9;:]*[mKCDG]|[\]\\]){AFTER_ESCAPE})")
 _CONTROL = re.compile(r"\x1b\[(\??)([0-9;]{0,64})([@-~])")
 _PLAIN_ESCAPE = re.compile(r"\x1b(?:[78DHMc]|[()][0B])")
-_ALTERNATE_MODES = {47, 1047, 1049}
+_ALTERNATE_MODES, _SAVING_MODES = {47, 1047, 1049}, {1048, 1049}
 _INSERT_MODE, _ORIGIN_MODE, _WRAP_MODE, _CURSOR_MODE = 4, 6, 7, 25
 _ONE_ARGUMENT = "@ABCDEFGLMPXadeg"
 
@@ -110,5 +110,11 @@ class Screen:
         grid = self._grid
         known = {_ORIGIN_MODE, _WRAP_MODE, _CURSOR_MODE} if is_private else {_INSERT_MODE}
         (grid.set_mode if to else grid.reset_mode)(*modes & known, private=is_private)
-        if is_private and modes & _ALTERNATE_MODES:
+        if not is_private:
+            return
+        if to and modes & _SAVING_MODES:
+            grid.save_cursor()
+        if modes & _ALTERNATE_MODES:
             grid.show_alternate(to)
+        if not to and modes & _SAVING_MODES:
+            grid.restore_cursor()
