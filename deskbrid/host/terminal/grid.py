@@ -85,6 +85,11 @@ class Grid(pyte.Screen):
         for each in [each for each in line if (each >= x, each <= x, True)[how]]:
             del line[each]
 
+    def insert_characters(self, count: int | None = None) -> None:
+        """pyte keeps a character that is pushed over the edge, and a deletion brings it back."""
+        super().insert_characters(count)
+        self.buffer[self.cursor.y].pop(self.columns, None)
+
     def index(self) -> None:
         super().index()
         self.ensure_hbounds()  # A wrap that was due is forgotten.

@@ -23,6 +23,8 @@ _PLAIN_ESCAPE = re.compile(r"\x1b(?:[78DHMc]|[()][0B])")
 _ALTERNATE_MODES, _SAVING_MODES = {47, 1047, 1049}, {1048, 1049}
 _INSERT_MODE, _ORIGIN_MODE, _WRAP_MODE, _CURSOR_MODE = 4, 6, 7, 25
 _ONE_ARGUMENT = "@ABCDEFGLMPXadeg"
+# The selective ones spare protected cells, and here no cell is.
+_ERASURES = ("J", "K", "?J", "?K")
 
 
 class Screen:
@@ -31,7 +33,7 @@ class Screen:
         self._grid, self._answer = Grid(cols, rows), answer
         self._stream = pyte.Stream(self._grid)
         self._stream.use_utf8 = False  # Or it ignores the line-drawing character set.
-        self._last_character = " "
+        self._last_character = ""
 
     def lines(self) -> list[str]:
         return list(map(self._grid.text, range(self._grid.lines)))
@@ -65,7 +67,7 @@ class Screen:
     def _print(self, text: str) -> None:
         if text := _STRAY.sub("", text):
             self._stream.feed(text)
-            self._last_character = text[-1]
+            self._last_character = text[-1] if text[-1] >= " " else ""
 
     def _obey(self, sequence: str) -> None:
         if control := _CONTROL.fullmatch(sequence):
@@ -80,8 +82,8 @@ class Screen:
 
     def _control(self, command: str, numbers: list[int]) -> None:
         grid, first = self._grid, numbers[0]
-        if command in _ONE_ARGUMENT or (command in "JK" and first <= 2):
-            getattr(grid, pyte.Stream.csi[command])(first)
+        if command in _ONE_ARGUMENT or (command in _ERASURES and first <= 2):
+            getattr(grid, pyte.Stream.csi[command[-1]])(first)
         elif command in "Hf":
             grid.cursor_position(*numbers[:2])
         elif command == "`":
