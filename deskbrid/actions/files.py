@@ -94,7 +94,7 @@ def _check_removal(path: str, **_: object) -> None:
         raise InvalidParams(f'{path} ends in "{last}". Name the folder itself.')
     # Only the file system knows where `..` leads, so the handler looks again.
     if ".." not in path.split("/"):
-        moving.refuse_if_home(paths.tidy(path), os.path.expanduser("~"))
+        moving.refuse_if_home(paths.tidy(path), paths.tidy(os.path.expanduser("~")))
 
 
 def _check_move(source: str, **_: object) -> None:

@@ -14,6 +14,7 @@ import pytest
 
 from deskbrid import BackendError, InvalidParams, NotFound
 from tests.rigs import proc
+from tests.rigs.buses import client_of_new_daemon
 from tests.rigs.daemon import Daemon
 from tests.rigs.poll import until
 
@@ -379,6 +380,14 @@ def test_the_home_folder_cannot_be_deleted(client, folder):
         with pytest.raises(InvalidParams, match="home folder"):
             client.files_delete(path, recursive=True, permanent=True)
     assert folder.exists()
+
+
+def test_a_link_that_is_the_home_folder_stays_however_home_is_spelt(sandbox):
+    (link := sandbox.home / "link").symlink_to(sandbox.home)
+    sandbox.env["HOME"] = f"{sandbox.home}//link"
+    with pytest.raises(InvalidParams, match="home folder"):
+        client_of_new_daemon(sandbox).files_delete(link, permanent=True)
+    assert link.is_symlink()
 
 
 def test_mkdir(client, folder):
