@@ -26,7 +26,7 @@ _SET_DEFAULT = {"sink": 44, "source": 45}
 _DEFAULT_IN_SERVER_INFO = {"sink": 5, "source": 6}
 _VALUES_PER_DEVICE = 13
 _FULL_VOLUME, _NO_INDEX = 0x10000, 0xFFFFFFFF
-_EXACT_SECONDS, _FIRST_DELAY_SECONDS = 0.25, 0.001
+_EXACT_SECONDS, _FIRST_DELAY_SECONDS, _LONGEST_DELAY_SECONDS = 0.25, 0.001, 0.05
 
 
 class AudioDevice(TypedDict):
@@ -106,7 +106,7 @@ class Audio(Service):
                 name = device["name"]
                 raise timed_out(f"The sound server agreed, but {name} did not change. {remedy}")
             sleep(min(delay, left))
-            delay *= 1.5
+            delay = min(1.5 * delay, _LONGEST_DELAY_SECONDS)
         return changed
 
     def _find(self, direction: Direction, wanted: str | None) -> _Found:
