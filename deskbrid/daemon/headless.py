@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 
 from deskbrid import locations, waiting
 from deskbrid.backends.x11.address import COOKIE, FAMILY_LOCAL, FAMILY_WILD
-from deskbrid.environments import about, environment_of
+from deskbrid.environments import about, all_pids, environment_of
 from deskbrid.host import programs
 from deskbrid.host.files import write_atomically
 from deskbrid.protocol.errors import BackendError, InvalidParams, NotSupported
@@ -161,7 +161,7 @@ def _sweep(parent: str) -> None:
 
 def _living() -> Iterator[tuple[int, int, int]]:
     """Each process, its parent and its session."""
-    for pid in map(int, filter(str.isdecimal, os.listdir("/proc"))):
+    for pid in all_pids():
         if (fields := about(pid, "stat").rpartition(")")[2].split()) and fields[0] != "Z":
             yield pid, int(fields[1]), int(fields[3])
 
