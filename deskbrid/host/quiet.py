@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from deskbrid import waiting
-from deskbrid.environments import about
+from deskbrid.environments import about, all_pids
 
 # Longer than an app that is slow over each key ever pauses.
 _QUIET_SECONDS = 0.04
@@ -88,7 +88,7 @@ class Family:
         own = _stat(f"/proc/{pid}")
         alike = [
             folder
-            for folder in glob.glob("/proc/[0-9]*")
+            for folder in map("/proc/{}".format, all_pids())
             if own
             and (other := _stat(folder))
             and (other.name, other.group) == (own.name, own.group)

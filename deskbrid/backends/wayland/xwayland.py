@@ -1,10 +1,10 @@
 """Xwayland, which gets keys from the compositor and its focus by another way, at its own pace."""
 
 import contextlib
-import glob
 
 from deskbrid import waiting
 from deskbrid.backends.x11.address import Address
+from deskbrid.environments import about, all_pids
 from deskbrid.host.libraries import require_modules
 from deskbrid.protocol.errors import DeskbridError
 
@@ -20,12 +20,8 @@ class Xwayland:
 
     def is_running(self) -> bool:
         """Looks without connecting, which would make the compositor start it."""
-        wanted = b"Xwayland\0%s\0" % self._display.encode()
-        for path in glob.iglob("/proc/[0-9]*/cmdline") if self._display else ():
-            with contextlib.suppress(OSError), open(path, "rb", buffering=0) as words:
-                if wanted in words.read(256):
-                    return True
-        return False
+        wanted = f"Xwayland\0{self._display}\0"
+        return bool(self._display) and any(wanted in about(pid, "cmdline") for pid in all_pids())
 
     def catch_up(self, until: float) -> None:
         """Return once it has done what the compositor asked. Even a refusal shows that."""
