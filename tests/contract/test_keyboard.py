@@ -91,6 +91,7 @@ def test_any_text_arrives_exactly(client, apps, kind):
 
 
 @pytest.mark.slow_on("sway", "gnome")
+@pytest.mark.not_on("labwc", reason="It tells no pids")
 def test_a_slow_page_has_the_text_before_the_reply(client, apps):
     app = apps.chromium("""
         field.onkeydown = () => { for (const end = Date.now() + 15; Date.now() < end;); };
