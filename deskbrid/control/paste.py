@@ -76,6 +76,8 @@ def paste(
         if not keyboard.wait_until_read(waiting.deadline(at_least=_LEAST_PATIENCE)):
             raise timed_out(f"{label(window)} stopped reading its input. Nothing was pasted.")
         quiet.let_app_settle(window["pid"])
+        (family := quiet.Family(window["pid"])).wait_for_rest(waiting.briefly(_LEAST_PATIENCE))
+        never_rests = family.is_at_work()
         waiting.checkpoint()
         check_aim()
         loan.readers.clear()
@@ -89,7 +91,7 @@ def paste(
                 f"{label(window)} did not paste on {'+'.join(keys)}. Put the cursor in a text "
                 f"field, or {otherwise}."
             )
-        if not _await_last_read(keyboard, loan):
+        if not _await_last_read(keyboard, loan, family, never_rests):
             raise timed_out(f"{label(window)} was too busy to paste. Check its text, and retry.")
         may_still_paste = False
         # Keys that came before the app had put the text in would overtake it.
@@ -104,9 +106,14 @@ def paste(
             loan.give_back()
 
 
-def _await_last_read(keyboard: Keyboard, loan: "_Loan") -> bool:
-    """Chromium reads once on the key, and again when the page's own process gets to it."""
-    family, seen, is_overdue = quiet.Family(loan.pid), 0, False
+def _await_last_read(
+    keyboard: Keyboard, loan: "_Loan", family: quiet.Family, never_rests: bool
+) -> bool:
+    """Chromium reads once on the key, and again when the page's own process gets to it.
+
+    Its read of the new copy can come late and pass for one of those, so rest is the surer sign.
+    """
+    seen, is_overdue = 0, False
     soon = time.monotonic() + waiting.PATIENCE
     late = max(soon, waiting.deadline(_PAGE_PATIENCE))
 
@@ -116,7 +123,7 @@ def _await_last_read(keyboard: Keyboard, loan: "_Loan") -> bool:
     while has_read_again() or family.is_at_work():
         seen = loan.reads()
         is_overdue = seen == 1 and not waiting.remaining(soon)
-        if not waiting.remaining(soon if seen > 1 else late):
+        if not waiting.remaining(soon if seen > 1 and never_rests else late):
             break
         family.wait_for_rest(time.monotonic() + _LEAST_PATIENCE)
         let_app_read(keyboard)
