@@ -101,12 +101,16 @@ class Players(Service):
 
         if after := changed():
             return after
-        # A well-known name would be followed for good, and each run of a player can have its own.
-        owner = remote.peer.name
-        with tolerating("NameHasNoOwner"):
-            (owner,) = remote.connection.bus.call("GetNameOwner", "s", owner)
-        source = Remote(remote.connection, remote.peer._replace(name=owner), _PATH, PROPERTIES)
-        with source.listen("PropertiesChanged", lambda _: waiting.wake()):
+        with contextlib.ExitStack() as listening:
+            # A well-known name would be followed for good, and each run of a player may have one.
+            with tolerating("NameHasNoOwner"):
+                (owner,) = remote.connection.bus.call("GetNameOwner", "s", remote.peer.name)
+                source = Remote(
+                    remote.connection, remote.peer._replace(name=owner), _PATH, PROPERTIES
+                )
+                listening.enter_context(
+                    source.listen("PropertiesChanged", lambda _: waiting.wake())
+                )
             if after := remote.connection.wait_until(changed, waiting.PATIENCE):
                 return after
         raise timed_out(f"{before['player']} accepted {action}, but nothing changed.")

@@ -164,12 +164,16 @@ def test_a_player_that_quits_has_not_begun_to_play(client, sloppy):
         client.mpris_control("play")
 
 
-def test_players_that_come_and_go_leave_no_match_rules(machine, client, mpv):
+def test_players_that_come_and_go_leave_no_match_rules(machine, client, sloppy):
     def rules():
         stats = machine.bus.ask("GetAllMatchRules", interface="org.freedesktop.DBus.Debug.Stats")
-        return [rule for each in stats.values() for rule in each if f"{MPRIS}.mpv" in rule]
+        return [rule for each in stats.values() for rule in each if f"'{MPRIS}." in rule]
 
-    client.mpris_control("play")
+    # It quits as it is first asked whether it has stopped.
+    sloppy.add_method(PATH, "", "Stop", code="self.is_quitting = True")
+    quits = f"hasattr(self, 'is_quitting') and self.connection.release_name({sloppy.name!r})"
+    sloppy.add_method(PATH, PROPERTIES, "GetAll", "s", "a{sv}", f"{quits}; ret = {STATE}")
+    assert client.mpris_control("stop")["status"] == "stopped"
     becomes(rules, [])
 
 
