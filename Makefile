@@ -37,7 +37,7 @@ run:
 	@exec $(PYTHON) ./deskbrid.py daemon --auto-headless
 
 test: lint
-	$(VENV)/pytest -q -n 3 --dist loadfile -m 'not slow'
+	$(VENV)/pytest -q -n 2 --dist loadfile -m 'not slow'
 
 test-all: lint
 	$(call apt,$(call listed,tests/packages/slow/*.txt))
